@@ -126,3 +126,52 @@ CREATE TABLE unreadable_files (
     source     BLOB    NOT NULL,
     PRIMARY KEY (unreadable, file_name)
 ) STRICT;
+
+-- A copy of the submission's hand-in time, like `student`, so that the history can be searched by it. The index says
+-- which stretches of 2,048 runs have such a time at all. An upload is taken to be handed in when it began.
+ALTER TABLE runs ADD COLUMN handed_in TEXT;
+-- The submission already had a run.
+ALTER TABLE runs ADD COLUMN is_regrade INTEGER NOT NULL DEFAULT FALSE;
+-- It must run every test, and reuse no earlier result.
+ALTER TABLE runs ADD COLUMN is_forced INTEGER NOT NULL DEFAULT FALSE;
+
+UPDATE runs SET handed_in = (SELECT handed_in FROM submissions WHERE id = runs.submission),
+                is_regrade = id > (SELECT min(id) FROM runs AS any WHERE any.submission = runs.submission)
+WHERE submission IS NOT NULL;
+CREATE INDEX runs_by_hand_in ON runs (id / 2048, coalesce(handed_in, created));
+
+CREATE TRIGGER submission_is_retimed AFTER UPDATE OF handed_in ON submissions
+BEGIN
+    UPDATE runs SET handed_in = new.handed_in WHERE submission = new.id;
+END;
+
+-- What a regrade needs in order to reuse the results of a submission's last grading. `record` is the grader's JSON.
+CREATE TABLE reuse_records (
+    submission INTEGER PRIMARY KEY REFERENCES submissions (id) ON DELETE CASCADE,
+    run        INTEGER NOT NULL,
+    record     TEXT    NOT NULL
+) STRICT;
+
+-- One row for each write that stored verdicts, in the order of the commits, so that the history can be followed.
+-- It names the cases from `first` to `last`, which may be none. Deleting a run leaves its rows, which then say nothing.
+CREATE TABLE verdict_log (
+    id       INTEGER PRIMARY KEY,
+    run      INTEGER NOT NULL,
+    first    INTEGER NOT NULL,
+    last     INTEGER NOT NULL,
+    ends_run INTEGER NOT NULL
+) STRICT;
+
+-- `case_blocks` gains terms for names and answers, which src/store/terms.rs describes. Of the uploads that are already
+-- here, it says only that their blocks may hold any name.
+INSERT INTO case_blocks
+SELECT DISTINCT 'tests:' || suites.run, runs.id, block
+FROM runs JOIN suites ON (suites.name, suites.version) = (runs.suite, runs.suite_version)
+JOIN case_blocks ON case_blocks.run = runs.id WHERE submission IS NOT NULL;
+
+INSERT INTO case_blocks
+SELECT DISTINCT 'names under:', runs.id, block FROM runs JOIN case_blocks ON run = id WHERE submission IS NULL;
+
+INSERT INTO case_blocks
+SELECT DISTINCT 'answer:' || substr(answer, 1, 32), run, sequence / 256
+FROM runs JOIN cases ON run = id WHERE submission IS NULL AND answer IS NOT NULL;

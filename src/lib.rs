@@ -16,6 +16,7 @@ mod formats;
 pub mod fuzzing;
 mod grader;
 mod identity;
+mod idle_pool;
 mod local_files;
 #[doc(hidden)]
 pub mod model;

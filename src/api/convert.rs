@@ -8,20 +8,20 @@ use super::v1;
 use crate::model::{
     AddedProblem, Aggregation, Alias, AssignmentName, AssignmentPair, Audit, AuditedMistake, Bound, Card,
     Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName, CodeRequest, Comment, CommentId,
-    ComparedProgram, ConsoleEnding, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile,
-    DraftId, EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest, FeedbackLevel,
-    FilePiece, FileRole, Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint,
-    Import, ImportMode, Io, Isolation, IssuedTokens, Label, LibraryEntry, Mark, MarkHistory, MarkStatus,
-    MarkValue, Member, Move, NamedLanguage, NewComment, NewConsole, NewPublication, NewToken, NewTry, Note,
-    Notes, Part, PartMark, PartStanding, Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts,
-    Publication, PublishedMark, Python, QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result,
-    Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score,
-    Settings, SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StepKind,
-    StudentChanges, StudentId, StudentProgress, SubmissionId, Suite, SuiteName, TaskName, TermColumn,
-    TermGradebook, TermMark, TermProgress, TermRow, Token, TokenHolder, TokenId, TokenRequest, TopicProgress,
-    Trace, TraceFinding, TraceStep, TracedCall, TracedFile, TracedScope, TracedVariable, Transfer, Tried,
-    TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness, WorkThatCounts,
-    WorkerState, WorkerStatus, text,
+    ComparedProgram, ConsoleEnding, Count, CountKey, CountedWork, Counterexample, Deleted, Deletion, Draft,
+    DraftFile, DraftId, EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest,
+    FeedbackLevel, FilePiece, FileRole, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule,
+    Hint, Import, ImportMode, Io, Isolation, IssuedTokens, Label, LibraryEntry, Mark, MarkHistory,
+    MarkStatus, MarkValue, Member, Move, NamedLanguage, NewComment, NewConsole, NewPublication, NewToken,
+    NewTry, Note, Notes, Part, PartMark, PartStanding, Points, Policy, ProblemOptions, ProblemSummary,
+    Progress, Prompts, Publication, PublishedMark, Python, QueueStatus, Receipt, Regrade, RegradeProgress,
+    Rematched, Result, Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId, RunScore, RunState,
+    SavedDraft, Score, Settings, SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode,
+    StepKind, StudentChanges, StudentId, StudentProgress, SubmissionId, Suite, SuiteName, TaskName,
+    TermColumn, TermGradebook, TermMark, TermProgress, TermRow, Token, TokenHolder, TokenId, TokenRequest,
+    TopicProgress, Trace, TraceFinding, TraceStep, TracedCall, TracedFile, TracedScope, TracedVariable,
+    Transfer, Tried, TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness,
+    WorkThatCounts, WorkerState, WorkerStatus, text,
 };
 
 /// Gives the form that is sent.
@@ -189,6 +189,7 @@ enumeration!(ImportMode in "mode": Store, DryRun, StoreSingly, DryRunSingly, Mat
 enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::IfEmpty);
 enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or Aggregation::Min);
 enumeration!(FileRole in "role": Package, Solution, Generator; or FileRole::Package);
+enumeration!(CountKey in "key": Student, Case, Verdict, Problem, Day);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Python in "python": Cpython, Pypy);
 enumeration!(FeedbackLevel in "feedback": Scores, Hints, Tests; or FeedbackLevel::Hints);
@@ -206,8 +207,8 @@ message!(Witness as Witness { first, second, time });
 message!(Score as Score { earned, max });
 message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, judge_message, witness, cpu_ms, memory_kib });
 message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
-message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
-message!(Filter as Filter { student, assignment, suite, problem, verdict, since, until });
+message!(CaseRecord as CaseRecord { run, handed_in as hand_in_time, is_regrade as regrade, student, assignment, suite, suite_version; !created as create_time, !result as result });
+message!(Count as Count { key, total, passed });
 message!(Receipt as SubmitResponse { unchanged, off_roster, notes; !run as run });
 message!(Group as Group { name, cases, points });
 message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });

@@ -4,6 +4,7 @@ mod advice;
 mod assignments;
 mod cases;
 mod convert;
+mod history;
 mod marks;
 mod practice;
 mod requests;

@@ -10,7 +10,7 @@ use prost::encoding::{DecodeContext, decode_key, skip_field};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::transport::server::Connected;
-use tonic::{Status, Streaming};
+use tonic::{Code, Status, Streaming};
 
 use super::v1;
 use crate::model::Error;
@@ -96,6 +96,12 @@ pub fn refuse_removed_fields(mut request: Bytes, removed: &[(u32, &'static str)]
         }
     }
     Ok(())
+}
+
+/// Whether tonic has refused a message for its size, as it was sent or once it was unpacked.
+pub fn is_too_large(status: &Status) -> bool {
+    status.code() == Code::OutOfRange
+        || (status.code() == Code::ResourceExhausted && status.message().starts_with("Error decompressing"))
 }
 
 /// Reads a stream to its end, and gives the one message that it should have.

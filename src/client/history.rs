@@ -1,13 +1,23 @@
 //! Calls to `HistoryService`.
 
+use std::ops::ControlFlow;
+
 use futures_util::{Stream, stream};
 
-use super::{Client, LARGEST_PAGE, joined, pages};
-use crate::api::{FromWire, ToWire, required, v1};
+use super::{Client, LARGEST_PAGE, Outage, joined, pages};
+use crate::api::{FromWire, ToWire, error_from, required, v1};
 use crate::model::{
-    CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, Similarity,
-    SimilarityQuery, SourceFile, Sources,
+    CaseRecord, CaseResult, CountQuery, Counts, Error, Filter, HistoryItem, HistoryUnit, Progress, Report,
+    ReportSubject, Result, Run, RunId, Similarity, SimilarityQuery, SourceFile, Sources,
 };
+
+/// What a command hears while it follows the history.
+pub enum FollowEvent {
+    /// With the reason why nothing may match, if the judge can tell.
+    Begun(Option<String>),
+    Stored(Box<HistoryItem>),
+    Reconnecting,
+}
 
 impl Client {
     /// `note` hears why nothing matches, if the judge can tell.
@@ -41,6 +51,54 @@ impl Client {
         })
     }
 
+    pub async fn counts(&self, query: CountQuery, note: impl Fn(String)) -> Result<Counts> {
+        let request: v1::CountHistoryRequest = query.to_wire();
+        let mut whole = Counts { counts: Vec::new(), has_more: false };
+        for part in self.call_for_all([request]).await? {
+            part.note.into_iter().for_each(&note);
+            whole.counts.append(&mut part.counts.to_model()?);
+            whole.has_more = part.more;
+        }
+        Ok(whole)
+    }
+
+    /// Goes on until `listener` has had enough. If the connection breaks, it resumes from where it was.
+    pub async fn follow(
+        &self,
+        filter: Filter,
+        unit: HistoryUnit,
+        mut listener: impl FnMut(FollowEvent) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let cases = unit == HistoryUnit::Cases;
+        let mut request =
+            v1::FollowHistoryRequest { filter: Some(filter.to_wire()), cases, cursor: String::new() };
+        let mut outage = Outage::default();
+        loop {
+            let follow = async {
+                let mut replies = self.exchange(stream::iter([request.clone()])).await?;
+                loop {
+                    let reply = replies.message().await.map_err(error_from)?.ok_or(Error::Stopped)?;
+                    outage = Outage::default();
+                    let is_first = std::mem::replace(&mut request.cursor, reply.cursor).is_empty();
+                    let event = match reply.item {
+                        Some(item) => FollowEvent::Stored(Box::new(item.to_model()?)),
+                        None if is_first => FollowEvent::Begun(reply.note),
+                        None => continue,
+                    };
+                    if listener(event).is_break() {
+                        return Ok(());
+                    }
+                }
+            };
+            let Err(error) = follow.await else { return Ok(()) };
+            let is_new = outage.0.is_none();
+            self.wait_out(&mut outage, error).await?;
+            if is_new {
+                _ = listener(FollowEvent::Reconnecting);
+            }
+        }
+    }
+
     pub async fn run(&self, run: RunId) -> Result<Run> {
         self.get_run(v1::GetRunRequest { run: run.0, wait: false, score_first: true }).await
     }
@@ -69,11 +127,25 @@ impl Client {
     }
 
     pub fn run_cases(&self, run: RunId, name: Option<String>) -> impl Stream<Item = Result<Vec<CaseResult>>> {
+        self.some_run_cases(run, name, false)
+    }
+
+    /// Those that did not pass.
+    pub fn failed_cases(&self, run: RunId) -> impl Stream<Item = Result<Vec<CaseResult>>> {
+        self.some_run_cases(run, None, true)
+    }
+
+    fn some_run_cases(
+        &self,
+        run: RunId,
+        name: Option<String>,
+        only_failed: bool,
+    ) -> impl Stream<Item = Result<Vec<CaseResult>>> {
         pages(async move |page_token| {
             let request = v1::ListRunCasesRequest {
                 run: run.0,
                 name: name.clone(),
-                only_failed: false,
+                only_failed,
                 page_size: LARGEST_PAGE,
                 page_token,
             };

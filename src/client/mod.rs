@@ -24,6 +24,7 @@ use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::interceptor::InterceptedService;
 use tonic::{Request, Status, Streaming};
 
+pub use self::history::FollowEvent;
 pub use self::problems::Exported;
 pub use self::upload::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::api::transport::{Incoming, Method, Raw, decoded, encoded, only_message};

@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
+use bytes::Bytes;
+use futures_util::StreamExt;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::{Client, Outage, new_request_id};
+use crate::api::transport::{Incoming, Method, encoded};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::{Batcher, FromWire, StreamPart, ToWire, error_from, v1};
@@ -24,15 +27,32 @@ pub enum UploadEvent {
     Reconnecting,
 }
 
+/// One message of an upload. It is encoded once, by the thread that made its cases.
+struct EncodedStep {
+    bytes: Bytes,
+    /// Present if it is a batch.
+    last_case: Option<i64>,
+    is_the_close: bool,
+}
+
+impl From<Step> for EncodedStep {
+    fn from(step: Step) -> Self {
+        let last_case =
+            if let Step::Batch(batch) = &step { batch.cases.last().map(|case| case.sequence) } else { None };
+        let is_the_close = matches!(step, Step::Close(_));
+        Self { bytes: encoded(v1::JudgeStreamRequest { step: Some(step) }), last_case, is_the_close }
+    }
+}
+
 /// Feeds an upload from a thread that reads files.
 pub struct CaseSender {
     batcher: Batcher,
-    steps: mpsc::Sender<Result<Step>>,
+    steps: mpsc::Sender<Result<EncodedStep>>,
     count: i64,
 }
 
 /// The other end of a [`CaseSender`].
-pub struct CaseReceiver(mpsc::Receiver<Result<Step>>);
+pub struct CaseReceiver(mpsc::Receiver<Result<EncodedStep>>);
 
 pub fn case_channel() -> (CaseSender, CaseReceiver) {
     let (steps, receiver) = mpsc::channel(2);
@@ -54,7 +74,9 @@ impl CaseSender {
     /// Completes the run, or with an error leaves it interrupted.
     pub fn finish(mut self, outcome: Result<()>) {
         _ = self.flush();
-        _ = self.steps.blocking_send(outcome.map(|()| Step::Close(v1::CloseRun { cases: self.count })));
+        _ = self
+            .steps
+            .blocking_send(outcome.map(|()| Step::Close(v1::CloseRun { cases: self.count }).into()));
     }
 
     fn send_part(&self, part: StreamPart) -> Result<()> {
@@ -62,7 +84,7 @@ impl CaseSender {
             StreamPart::Batch(batch) => Step::Batch(batch),
             StreamPart::Piece(piece) => Step::Piece(piece),
         };
-        self.steps.blocking_send(Ok(step)).map_err(|_| Error::Stopped)
+        self.steps.blocking_send(Ok(step.into())).map_err(|_| Error::Stopped)
     }
 }
 
@@ -70,7 +92,7 @@ impl CaseSender {
 struct UploadState {
     source: CaseReceiver,
     /// Kept until their verdicts come, to be sent again after a break. Flow control bounds them.
-    unconfirmed: VecDeque<Step>,
+    unconfirmed: VecDeque<EncodedStep>,
     /// How the source ended, once it has.
     ending: Option<Result<()>>,
     reported: i64,
@@ -78,10 +100,10 @@ struct UploadState {
 }
 
 impl UploadState {
-    fn take(&mut self, step: Option<Result<Step>>) {
+    fn take(&mut self, step: Option<Result<EncodedStep>>) {
         match step.unwrap_or(Err(Error::Internal("the cases could not be read to their end".into()))) {
             Ok(step) => {
-                self.ending = matches!(step, Step::Close(_)).then_some(Ok(()));
+                self.ending = step.is_the_close.then_some(Ok(()));
                 self.unconfirmed.push_back(step);
             }
             Err(error) => self.ending = Some(Err(error)),
@@ -90,10 +112,7 @@ impl UploadState {
 
     /// Drops the steps whose cases are all reported, and says how many.
     fn drop_confirmed(&mut self) -> usize {
-        let confirmed = |step: &Step| match step {
-            Step::Batch(batch) => batch.cases.last().is_some_and(|case| case.sequence <= self.reported),
-            _ => false,
-        };
+        let confirmed = |step: &EncodedStep| step.last_case.is_some_and(|last| last <= self.reported);
         let count = self.unconfirmed.iter().rposition(confirmed).map_or(0, |last| last + 1);
         self.unconfirmed.drain(..count).len()
     }
@@ -151,10 +170,10 @@ impl Client {
         state: &mut UploadState,
         report: &mut impl FnMut(UploadEvent),
     ) -> Result<Run> {
-        let message = |step| v1::JudgeStreamRequest { step: Some(step) };
         let (outbound, requests) = mpsc::channel(1);
-        _ = outbound.try_send(message(Step::Open(open)));
-        let mut inbound = self.exchange(ReceiverStream::new(requests)).await?;
+        _ = outbound.try_send(EncodedStep::from(Step::Open(open)).bytes);
+        let replies = self.open(v1::JudgeStreamRequest::PATH, ReceiverStream::new(requests).boxed()).await;
+        let mut inbound = Incoming::<v1::JudgeStreamResponse>::new(replies.map_err(error_from)?);
         let mut outbound = Some(outbound);
         let mut sent = 0;
         let mut run = RunId(0);
@@ -176,7 +195,7 @@ impl Client {
                     None => {}
                 },
                 Some(room) = async { outbound.as_ref()?.reserve().await.ok() }, if !all_sent => {
-                    room.send(message(state.unconfirmed[sent].clone()));
+                    room.send(state.unconfirmed[sent].bytes.clone());
                     sent += 1;
                 }
                 step = state.source.0.recv(), if all_sent && state.ending.is_none() => state.take(step),

@@ -7,6 +7,7 @@ pub mod files;
 pub mod fuzzing;
 pub mod gradebooks;
 pub mod hand_ins;
+pub mod history_csv;
 pub mod mark_export;
 mod name_list;
 pub mod platforms;

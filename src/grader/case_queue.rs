@@ -11,15 +11,18 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::case::{CaseRun, InputOrder, Judgement, RunOptions, Symptoms, prepare, run_case, run_together};
+use super::case::{CaseRun, InputOrder, PassDetails, RunOptions, Symptoms, prepare, run_case, run_together};
 use super::common_errors::SymptomLog;
 use super::cores::Lane;
 use super::ending::{self, TimeOut};
+use super::known_results::{CaseDetails, KnownResult, KnownResults, MOST_KNOWN_CASES};
 use super::on_core::ProgramOnCore;
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::suite::LoadedSuite;
-use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Usage, Verdict};
+use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Verdict};
+use crate::runner::Audience;
+use crate::sandbox::Overrun;
 use crate::scoring::prompts::Readings;
 use crate::tasks::locked;
 
@@ -32,6 +35,16 @@ const READ_ANOTHER_WAY: &str = "the output is right only if the text before a re
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
 const IDLE_SANDBOX: Duration = Duration::from_millis(50);
 
+/// What stays the same in every pass over one program's cases.
+#[derive(Clone, Copy)]
+pub struct CasePlan<'a> {
+    pub suite: &'a Arc<LoadedSuite>,
+    pub settings: &'a Settings,
+    pub extent: Extent,
+    pub may_vary: bool,
+    pub listener: Listener<'a>,
+}
+
 /// The cases that one program has yet to run, shared by all its sandboxes.
 pub struct CaseQueue<'a> {
     suite: &'a Arc<LoadedSuite>,
@@ -41,6 +54,9 @@ pub struct CaseQueue<'a> {
     /// How many cases at the start of `order` must end before the rest may begin.
     samples: usize,
     may_vary: bool,
+    known: HashMap<usize, KnownResult>,
+    /// While a program has only ever run out of time, the second runs that confirm that are left for another pass.
+    may_put_off_confirming: bool,
     all_taken: CancellationToken,
     case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
@@ -55,10 +71,11 @@ struct CasesSoFar<'a> {
     outcomes: Vec<CaseOutcome>,
     skipping: Skipping<'a>,
     countdown: Countdown<'a>,
-    io_note: Option<String>,
+    details: CaseDetails,
+    has_put_off_confirming: bool,
     symptom_log: SymptomLog,
     /// Packages repeat a case in each subtask that it fits, and it is run only once.
-    judged: HashMap<&'a CaseData, (Judgement, Usage)>,
+    judged: HashMap<&'a CaseData, KnownResult>,
     /// For each case of a teacher's own problem that has been passed, by its place.
     readings: BTreeMap<usize, Readings>,
     input_order: InputOrder,
@@ -71,8 +88,10 @@ struct CasesSoFar<'a> {
 pub struct CasesRun {
     /// In the suite's order.
     pub outcomes: Vec<CaseOutcome>,
-    pub io_note: Option<String>,
+    pub details: CaseDetails,
     pub symptom_log: SymptomLog,
+    /// Another pass must confirm some of the time-outs.
+    pub needs_confirming: bool,
     /// Some case gave different results when it was repeated.
     pub varies: bool,
 }
@@ -83,17 +102,23 @@ struct NextCase {
     /// The cases after it that share its JVM.
     companions: Vec<usize>,
     options: RunOptions,
+    confirming: Confirming,
     is_endless: bool,
 }
 
+/// Whether a time-out in a case's run will count as confirmed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Confirming {
+    Now,
+    PutOff,
+    /// The program has run out of time so often that it is no surprise.
+    NotNeeded,
+}
+
 impl<'a> CaseQueue<'a> {
-    pub fn new(
-        suite: &'a Arc<LoadedSuite>,
-        settings: &'a Settings,
-        extent: Extent,
-        may_vary: bool,
-        listener: Listener<'a>,
-    ) -> Self {
+    pub fn new(plan: CasePlan<'a>, known: KnownResults) -> Self {
+        let CasePlan { suite, settings, extent, may_vary, listener } = plan;
+        let is_the_first_pass = known.symptom_log.is_none();
         // A briefer extent is for a package's examples, which no student sees and which must fail in the suite's order.
         let goes_first = |&index: &usize| extent == Extent::Full && settings.shows(&suite.cases[index].group);
         let (mut order, hidden): (Vec<usize>, Vec<usize>) = (0..suite.cases.len()).partition(goes_first);
@@ -104,8 +129,9 @@ impl<'a> CaseQueue<'a> {
             outcomes: Vec::new(),
             skipping: Skipping::new(suite.scheme(settings), extent, order.first().copied()),
             countdown: Countdown::new(suite.scheme(settings)),
-            io_note: None,
-            symptom_log: SymptomLog::new(&suite.cases, settings),
+            details: CaseDetails { io_note: known.io_note, ..CaseDetails::default() },
+            has_put_off_confirming: false,
+            symptom_log: known.symptom_log.unwrap_or_else(|| SymptomLog::new(&suite.cases, settings)),
             judged: HashMap::new(),
             readings: BTreeMap::new(),
             input_order: InputOrder::AtOnceFirst,
@@ -118,6 +144,8 @@ impl<'a> CaseQueue<'a> {
             order,
             samples,
             may_vary,
+            known: known.results,
+            may_put_off_confirming: is_the_first_pass && suite.cases.len() <= MOST_KNOWN_CASES,
             all_taken: CancellationToken::new(),
             case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
@@ -218,9 +246,18 @@ impl<'a> CaseQueue<'a> {
                 self.note(&mut so_far, skipped(index), None);
                 continue;
             }
-            let time_out = if so_far.skipping.is_slow() { TimeOut::Believe } else { TimeOut::Confirm };
+            let confirming = if so_far.skipping.is_slow() {
+                Confirming::NotNeeded
+            } else if self.may_put_off_confirming && so_far.skipping.may_be_endless() {
+                Confirming::PutOff
+            } else {
+                Confirming::Now
+            };
+            let is_the_second_run = self.known.get(&index).is_some_and(|known| known.is_unconfirmed);
+            let runs_twice = confirming == Confirming::Now && !is_the_second_run;
             let options = RunOptions {
-                time_out,
+                time_out: if runs_twice { TimeOut::Confirm } else { TimeOut::Believe },
+                audience: self.audience_of(index),
                 transcribe: false,
                 explain: so_far.symptom_log.wants(index),
                 input_order: so_far.input_order,
@@ -231,6 +268,8 @@ impl<'a> CaseQueue<'a> {
             let goes_with = |&other: &usize| {
                 folder_at(index).is_some()
                     && folder_at(other) == folder_at(index)
+                    && !self.known.contains_key(&index)
+                    && !self.known.contains_key(&other)
                     && self.suite.cases[other].group == case.group
             };
             let companions = Vec::from_iter(self.order[so_far.taken..].iter().copied().take_while(goes_with));
@@ -239,6 +278,7 @@ impl<'a> CaseQueue<'a> {
                 index,
                 companions,
                 options,
+                confirming,
                 is_endless: so_far.skipping.is_endless_at(case),
             });
             so_far.skipping.note_begun(case);
@@ -249,83 +289,96 @@ impl<'a> CaseQueue<'a> {
         taken
     }
 
+    fn audience_of(&self, index: usize) -> Audience {
+        if self.settings.shows(&self.suite.cases[index].group) { Audience::Student } else { Audience::Staff }
+    }
+
     async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {
-        let Some(NextCase { index, companions, options, is_endless }) = self.take_next() else {
-            return Ok(());
-        };
-        if is_endless {
-            program.core.move_to(Lane::Endless);
-        }
-        self.run_and_record(program, index, companions, options).await.map_err(|error| match error {
-            Error::Internal(cause) => {
-                Error::Internal(format!("test {}: {cause}", self.suite.cases[index].name))
-            }
+        let Some(next) = self.take_next() else { return Ok(()) };
+        let name = &self.suite.cases[next.index].name;
+        self.run_and_record(program, next).await.map_err(|error| match error {
+            Error::Internal(cause) => Error::Internal(format!("test {name}: {cause}")),
             other => other,
         })
     }
 
-    async fn run_and_record(
-        &self,
-        program: &mut ProgramOnCore<'_>,
-        index: usize,
-        companions: Vec<usize>,
-        options: RunOptions,
-    ) -> Result<()> {
-        let files = self.suite.case_files(index);
-        if let Some((judgement, usage)) = files.and_then(|files| self.so_far().judged.get(files).cloned()) {
-            return self.record(index, judgement, usage, None);
+    async fn run_and_record(&self, program: &mut ProgramOnCore<'_>, next: NextCase) -> Result<()> {
+        let NextCase { index, companions, options, confirming, is_endless } = next;
+        let of_a_twin =
+            self.suite.case_files(index).and_then(|files| self.so_far().judged.get(files).cloned());
+        let will_do = |known: &KnownResult| !known.is_unconfirmed || confirming != Confirming::Now;
+        if let Some(known) = of_a_twin.or_else(|| self.known.get(&index).cloned()).filter(will_do) {
+            return self.record(index, known, confirming, None);
+        }
+        self.so_far().symptom_log.forget(index);
+        if is_endless {
+            program.core.move_to(Lane::Endless);
         }
         let test = prepare::case(self.suite, index).await?;
         if test.as_junit().is_none() {
-            return self.record_run(index, run_case(program, &test, self.settings, options).await?);
+            return self.record_run(
+                index,
+                run_case(program, &test, self.settings, options).await?,
+                confirming,
+            );
         }
         let mut tests = vec![test];
         for &companion in &companions {
             tests.push(prepare::case(self.suite, companion).await?);
         }
         let runs = Box::pin(run_together(program, &Vec::from_iter(&tests), self.settings, options)).await?;
-        [index]
-            .into_iter()
-            .chain(companions)
-            .zip(runs)
-            .try_for_each(|(index, run)| self.record_run(index, run))
+        // JUnit's tests are timed inside their JVM, and get no second run.
+        let mut runs = [index].into_iter().chain(companions).zip(runs);
+        runs.try_for_each(|(index, run)| self.record_run(index, run, Confirming::Now))
     }
 
-    fn record_run(&self, index: usize, run: CaseRun) -> Result<()> {
-        let usage = ending::usage(&run.outcome);
+    fn record_run(&self, index: usize, run: CaseRun, confirming: Confirming) -> Result<()> {
+        let is_unconfirmed = run.outcome.overrun == Some(Overrun::Cpu) && confirming != Confirming::Now;
+        let result =
+            KnownResult { judgement: run.judgement, usage: ending::usage(&run.outcome), is_unconfirmed };
         if let Some(files) = self.suite.case_files(index) {
             let mut so_far = self.so_far();
-            let mut judgement = run.judgement.clone();
-            judgement.longer_output = None;
-            so_far.judged.insert(files, (judgement, usage));
+            let mut kept = result.clone();
+            kept.judgement.longer_output = None;
+            let needed_typing =
+                kept.judgement.passed() && !kept.judgement.readings.overlaps(Readings::UNTYPED);
+            so_far.judged.insert(files, kept);
             so_far.varies |= run.varies;
-            let needed_typing = run.judgement.passed() && !run.judgement.readings.overlaps(Readings::UNTYPED);
             so_far.input_order = if needed_typing { InputOrder::TypedFirst } else { InputOrder::AtOnceFirst };
         }
-        self.record(index, run.judgement, usage, run.symptoms)
+        self.record(index, result, confirming, run.symptoms)
     }
 
-    /// Records the judgement of one case. Nothing here assumes that the case had a run to itself.
+    /// Records the result of one case. Nothing here assumes that the case had a run to itself.
     fn record(
         &self,
         index: usize,
-        mut judgement: Judgement,
-        usage: Usage,
+        KnownResult { mut judgement, usage, is_unconfirmed }: KnownResult,
+        confirming: Confirming,
         symptoms: Option<Symptoms>,
     ) -> Result<()> {
         let io_note = judgement.io_note.take();
         let longer_output = judgement.longer_output.take();
-        let readings = judgement.readings;
+        let details = judgement.details();
         let outcome = judgement.on_case(index, usage, self.suite, self.settings)?;
         let mut so_far = self.so_far();
         let is_hidden = !self.settings.shows(&self.suite.cases[index].group);
         if let Some(files) = self.suite.case_files(index).filter(|_| outcome.verdict.passed()) {
-            so_far.readings.extend(files.kind.is_output().then_some((index, readings)));
+            so_far.readings.extend(files.kind.is_output().then_some((index, details.readings)));
+            so_far.details.passes.extend((details != PassDetails::USUAL).then_some((index, details)));
+            // A pass with typed input shows the best order for the rest, even if it is an earlier grading's.
+            if !details.readings.overlaps(Readings::UNTYPED) {
+                so_far.input_order = InputOrder::TypedFirst;
+            }
         } else if is_hidden && so_far.first_hidden_failure.as_ref().is_none_or(|(first, _)| index < *first) {
             so_far.first_hidden_failure = Some((index, longer_output));
         }
+        if is_unconfirmed {
+            so_far.details.unconfirmed.insert(index);
+            so_far.has_put_off_confirming |= confirming == Confirming::PutOff;
+        }
         self.note(&mut so_far, outcome, symptoms);
-        so_far.io_note = so_far.io_note.take().or(io_note);
+        so_far.details.io_note = so_far.details.io_note.take().or(io_note);
         self.case_ended.notify_waiters();
         Ok(())
     }
@@ -348,6 +401,7 @@ impl<'a> CaseQueue<'a> {
         let options =
             RunOptions { time_out: TimeOut::Confirm, input_order: InputOrder::Both, ..RunOptions::SEARCH };
         for (index, known) in passed {
+            let options = RunOptions { audience: self.audience_of(index), ..options };
             let test = prepare::case(self.suite, index).await?;
             let judgement = run_case(&mut program, &test, self.settings, options).await?.judgement;
             if judgement.passed() {
@@ -360,7 +414,8 @@ impl<'a> CaseQueue<'a> {
     pub fn finish(self) -> CasesRun {
         let CasesSoFar {
             mut outcomes,
-            io_note,
+            mut details,
+            has_put_off_confirming,
             skipping,
             symptom_log,
             readings,
@@ -377,6 +432,7 @@ impl<'a> CaseQueue<'a> {
         let allowed = |index| if is_shown(index) { on_shown } else { on_hidden };
         for (index, _) in readings.into_iter().filter(|(index, readings)| !readings.overlaps(allowed(*index)))
         {
+            details.overruled.insert(index);
             outcomes[index].verdict = Verdict::WrongAnswer;
             outcomes[index].message = Some(READ_ANOTHER_WAY.into());
         }
@@ -392,6 +448,10 @@ impl<'a> CaseQueue<'a> {
             }
             skipping.note(case, &outcomes[index]);
         }
-        CasesRun { outcomes, io_note, symptom_log, varies }
+        if skipping.is_surely_endless() {
+            details.unconfirmed.clear();
+        }
+        let needs_confirming = has_put_off_confirming && !details.unconfirmed.is_empty();
+        CasesRun { outcomes, details, symptom_log, needs_confirming, varies }
     }
 }

@@ -7,11 +7,13 @@ use futures_util::future::try_join_all;
 
 use super::Grader;
 use super::assembly::{self, Built, ProgramRole};
-use super::case_queue::{CaseQueue, CasesRun};
+use super::case_queue::{CasePlan, CaseQueue, CasesRun};
 use super::common_errors::ErrorEvidence;
 use super::cores::Core;
 use super::job::{Job, JobWork};
+use super::known_results::KnownResults;
 use super::progress::{GradingStep, Listener};
+use super::reuse::{FeedbackGrounds, Reusable, ReuseRecord};
 use super::search::{Aim, Search};
 use super::skipping::Extent;
 use super::suite::LoadedSuite;
@@ -44,9 +46,7 @@ impl Grader {
         let graded = async {
             let suite = self.suites.suite(job.suite).await?;
             match job.work {
-                JobWork::Program(files) => {
-                    self.grade_program(&files, suite, job.settings, job.hunt, core, listener).await
-                }
+                JobWork::Program(ref files) => self.grade_program(files, suite, &job, core, listener).await,
                 JobWork::Sheet(answers) => grade_sheet(answers, suite, job.settings).await.map(Graded::from),
             }
         };
@@ -67,11 +67,11 @@ impl Grader {
         &self,
         files: &[SourceFile],
         suite: Arc<LoadedSuite>,
-        settings: Settings,
-        hunt: bool,
+        job: &Job,
         core: &mut Core,
         listener: Listener<'_>,
     ) -> Result<Graded> {
+        let settings = job.settings.clone();
         // Any fault in reading the inputs shows again when they are needed.
         let (built, _) = tokio::join!(self.build(files, &suite, &settings), suite.first_inputs());
         let Built { files, compiled, .. } = built?;
@@ -90,15 +90,39 @@ impl Grader {
         let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
         let may_vary =
             is_exercise && evidence.language().is_some_and(|language| varying::may_vary(language, &source));
-        let cases = CaseQueue::new(&suite, &settings, Extent::Full, may_vary, listener);
-        let CasesRun { outcomes, io_note: message, symptom_log, varies } =
-            self.run_cases(&*program, cases, core).await?;
-        let mut grading =
-            Grading { isolation, message, ..scoring::grading(suite.scheme(&settings), outcomes) };
-        if varies {
-            return Ok(Grading { hint: Some(varying::hint()), ..grading }.into());
-        }
-        let model = feedback::add_hint(&mut grading, &suite, Some(&source)).await;
+        let plan = CasePlan { suite: &suite, settings: &settings, extent: Extent::Full, may_vary, listener };
+        let basis = self.basis(files, &suite, &settings).await?;
+        let mut earlier =
+            job.earlier.clone().zip(basis).and_then(|(earlier, basis)| Reusable::new(*earlier, basis));
+        let mut known = earlier.as_ref().map(Reusable::results).unwrap_or_default();
+        let (mut grading, model, symptom_log) = loop {
+            let CasesRun { outcomes, details, symptom_log, varies, .. } =
+                self.run_cases(&*program, plan, known, core).await?;
+            let message = details.io_note.clone();
+            let mut grading =
+                Grading { isolation, message, ..scoring::grading(suite.scheme(&settings), outcomes) };
+            if varies {
+                return Ok(Grading { hint: Some(varying::hint()), ..grading }.into());
+            }
+            let model = feedback::add_hint(&mut grading, &suite, Some(&source)).await;
+            let Some(basis) = basis else { break (grading, model, symptom_log) };
+            let record =
+                ReuseRecord { basis, details, grounds: FeedbackGrounds::of(&grading, &suite, &settings) };
+            grading.reuse_record = record.to_store(&grading.outcomes);
+            let Some(earlier) = earlier.take() else { break (grading, model, symptom_log) };
+            if let Some((hint, found)) = earlier.feedback(&record) {
+                let search =
+                    found.map(|found| Search { program, suite, settings, aim: Aim::Keep(found), evidence });
+                return Ok(Graded { grading: Grading { hint, ..grading }, search });
+            }
+            // The feedback has to be worked out again, and the history does not keep enough of a failure for that.
+            let mut to_repeat = symptom_log.lacking(&grading.outcomes, &record.grounds.first_failures);
+            to_repeat.retain(|&index| earlier.has_the_case(index));
+            if to_repeat.is_empty() {
+                break (grading, model, symptom_log);
+            }
+            known = KnownResults::after_a_pass(&grading.outcomes, record.details, symptom_log, &to_repeat);
+        };
         evidence.add_cases(symptom_log, &grading.outcomes, is_exercise);
         if grading.hint.is_none() && !grading.verdict.passed() {
             grading.hint = feedback::common_error(evidence.clone()).await;
@@ -111,7 +135,7 @@ impl Grader {
             }
         }
         let aim = match grading.verdict.passed() {
-            true if hunt => Some(Aim::Hunt),
+            true if job.hunt => Some(Aim::Hunt),
             true => (is_exercise && evidence.may_use_unset_memory()).then_some(Aim::CheckMemory),
             false => Aim::after_failure(&suite, &settings, &grading.outcomes, model, &evidence),
         };
@@ -148,8 +172,9 @@ impl Grader {
         let mut core = self.core_for_a_batch().await;
         match self.tools.compile(problem, tool, settings.python).await? {
             Ok(program) => {
-                let cases = CaseQueue::new(suite, settings, extent, false, &|_| {});
-                let outcomes = self.run_cases(&*program, cases, &mut core).await?.outcomes;
+                let plan = CasePlan { suite, settings, extent, may_vary: false, listener: &|_| {} };
+                let outcomes =
+                    self.run_cases(&*program, plan, KnownResults::default(), &mut core).await?.outcomes;
                 Ok(scoring::grading(suite.scheme(settings), outcomes))
             }
             Err(error) => Ok(refused(suite, settings, error)),
@@ -157,6 +182,22 @@ impl Grader {
     }
 
     async fn run_cases(
+        &self,
+        program: &dyn Program,
+        plan: CasePlan<'_>,
+        known: KnownResults,
+        core: &mut Core,
+    ) -> Result<CasesRun> {
+        let first = self.run_a_pass(program, CaseQueue::new(plan, known), core).boxed().await?;
+        if !first.needs_confirming {
+            return Ok(first);
+        }
+        let known = KnownResults::after_a_pass(&first.outcomes, first.details, first.symptom_log, &[]);
+        let second = self.run_a_pass(program, CaseQueue::new(plan, known), core).boxed().await?;
+        Ok(CasesRun { varies: first.varies || second.varies, ..second })
+    }
+
+    async fn run_a_pass(
         &self,
         program: &dyn Program,
         cases: CaseQueue<'_>,

@@ -1,9 +1,11 @@
 //! What a grader is asked to grade or to try, as plain data that can travel to another machine.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::console_keys::ConsoleKeys;
-use crate::model::{Digest, Settings, SheetAnswer, SourceFile};
+use crate::model::{CaseOutcome, Counterexample, Digest, Hint, Settings, SheetAnswer, SourceFile};
 
 /// All that is needed to grade one submission, as plain data.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +16,21 @@ pub struct Job {
     pub settings: Settings,
     /// If the program passes, look for a counterexample all the same.
     pub hunt: bool,
+    /// Present in a regrade that need not run every test.
+    pub earlier: Option<Box<EarlierGrading>>,
+}
+
+/// A submission's last grading, on this or another version of the suite.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EarlierGrading {
+    /// Its [`Grading::reuse_record`](crate::model::Grading::reuse_record).
+    pub record: String,
+    /// For each test that is unchanged, by its place in the suite now. An outcome's own index is the place that it had.
+    pub outcomes: BTreeMap<usize, CaseOutcome>,
+    pub hint: Option<Hint>,
+    pub counterexample: Option<Counterexample>,
+    /// False while its search for a counterexample is still going on.
+    pub has_its_feedback: bool,
 }
 
 /// What a job is to grade.

@@ -63,9 +63,13 @@ impl<'a> ProgramOnCore<'a> {
         self.cost + self.tools.cost
     }
 
+    pub fn count(&mut self, outcome: &Outcome) {
+        self.cost += outcome.cost();
+    }
+
     /// Counts a run against the job. False if the run was stopped with no verdict, and must be started again.
     pub fn ran_to_its_end(&mut self, outcome: &Outcome) -> bool {
-        self.cost += outcome.cost();
+        self.count(outcome);
         match outcome.overrun {
             Some(Overrun::Slice) => self.core.note_a_slow_run(),
             Some(Overrun::Cpu | Overrun::Idle) => self.core.note_a_time_out(),

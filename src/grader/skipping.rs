@@ -38,6 +38,7 @@ struct SoFar {
     /// The very first case ran out of time, so the program is likely to on all.
     never_ends: bool,
     any_has_ended: bool,
+    any_was_in_time: bool,
     failed_groups: HashSet<Arc<str>>,
     /// For each group that has begun, whether any of its cases has ended.
     begun_groups: HashMap<Arc<str>, bool>,
@@ -70,6 +71,7 @@ impl<'a> Skipping<'a> {
         so_far.time_outs += usize::from(timed_out);
         so_far.never_ends |= timed_out && Some(outcome.index) == self.first_case;
         so_far.any_has_ended = true;
+        so_far.any_was_in_time |= !timed_out && outcome.verdict != Verdict::Skipped;
         so_far.begun_groups.insert(case.group.clone(), true);
         if !outcome.verdict.passed() {
             so_far.failed_groups.insert(case.group.clone());
@@ -79,6 +81,17 @@ impl<'a> Skipping<'a> {
     /// Whether a time-out is no surprise, or bears on no mark.
     pub fn is_slow(&self) -> bool {
         self.extent != Extent::Full || self.so_far.time_outs >= MOST_TIME_OUTS
+    }
+
+    /// Whether every case that has been run so far has run out of time.
+    pub fn may_be_endless(&self) -> bool {
+        !self.so_far.any_was_in_time
+    }
+
+    /// Whether the program has run out of time as often in a row as it would have if each of its first time-outs
+    /// had been confirmed. A busy neighbour is then no likelier an explanation than it would have been.
+    pub fn is_surely_endless(&self) -> bool {
+        self.may_be_endless() && self.so_far.time_outs >= 2 * MOST_TIME_OUTS
     }
 
     pub fn skips(&self, case: &TestCase) -> bool {

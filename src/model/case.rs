@@ -181,6 +181,20 @@ impl CaseResult {
         }
     }
 
+    /// The reverse of [`Self::graded`], except that the history keeps no share.
+    pub fn outcome(&self) -> CaseOutcome {
+        let usage = |(cpu_ms, memory_kib)| Usage { cpu_ms: cpu_ms as u32, memory_kib: memory_kib as u32 };
+        CaseOutcome {
+            index: self.sequence as usize - 1,
+            verdict: self.verdict,
+            given: self.given.as_deref().map(Into::into),
+            message: self.message.as_deref().map(Into::into),
+            judge_message: self.judge_message.as_deref().map(Into::into),
+            share: 1.0,
+            usage: self.cpu_ms.zip(self.memory_kib).map(usage),
+        }
+    }
+
     pub fn graded(case: &TestCase, outcome: &CaseOutcome) -> Self {
         Self {
             sequence: outcome.index as i64 + 1,

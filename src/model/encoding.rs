@@ -23,7 +23,12 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTED_BYTES)];
+    let ascii_bytes = Encoding::ascii_valid_up_to(bytes);
+    // Making a detector takes longer than solving a short case.
+    if ascii_bytes == bytes.len() {
+        return encoding_rs::UTF_8;
+    }
+    let sample = &bytes[..bytes.len().min(ascii_bytes + DETECTED_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, is_whole && sample.len() == bytes.len());
     detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow)

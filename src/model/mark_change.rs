@@ -54,6 +54,20 @@ pub struct Regrade {
     pub began_after: Option<RunId>,
 }
 
+/// Which tests are run when a submission has been graded before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RegradeExtent {
+    #[default]
+    ChangedTests,
+    EveryTest,
+}
+
+impl RegradeExtent {
+    pub fn forced_if(is_forced: bool) -> Self {
+        if is_forced { Self::EveryTest } else { Self::ChangedTests }
+    }
+}
+
 /// How far a regrade has come.
 #[derive(Clone, Copy, Debug)]
 pub struct RegradeProgress {

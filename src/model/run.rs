@@ -70,6 +70,9 @@ pub struct GradedWork {
     pub submission: SubmissionId,
     pub student: StudentId,
     pub assignment: AssignmentName,
+    pub handed_in: Option<Timestamp>,
+    /// The submission had been graded before.
+    pub is_regrade: bool,
     pub score: Option<Score>,
     pub groups: Vec<GroupResult>,
     /// Present if a program was compiled.
@@ -148,6 +151,10 @@ impl Run {
         self.work()?.failed_test.as_ref()
     }
 
+    pub fn is_regrade(&self) -> bool {
+        self.work().is_some_and(|work| work.is_regrade)
+    }
+
     pub fn is_searching(&self) -> bool {
         self.work().is_some_and(|work| work.is_searching)
     }
@@ -185,6 +192,8 @@ pub struct Grading {
     pub hint: Option<Hint>,
     /// The program was refused because the compiler ran out of time. This is not stored.
     pub compile_timed_out: bool,
+    /// What the grader needs in order to reuse these results in a regrade. Only the grader reads it.
+    pub reuse_record: Option<String>,
 }
 
 impl Grading {
@@ -199,6 +208,7 @@ impl Grading {
             isolation: None,
             hint: None,
             compile_timed_out: false,
+            reuse_record: None,
         }
     }
 

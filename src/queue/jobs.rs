@@ -3,7 +3,7 @@
 use super::{Queue, Requester};
 use crate::grader::{Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult};
 use crate::model::text::count;
-use crate::model::{Error, Grading, Result, StoredWork, SubmissionId, SuiteName};
+use crate::model::{Error, Grading, RegradeExtent, Result, StoredWork, SubmissionId, SuiteName};
 use crate::scoring::carry_over;
 use crate::store::Claim;
 
@@ -15,6 +15,7 @@ impl Queue {
         suite: &SuiteName,
         version: i64,
         hunt: bool,
+        extent: RegradeExtent,
     ) -> Result<(Job, Option<String>)> {
         let (work, settings) = {
             let mut db = self.store.read().await?;
@@ -37,14 +38,24 @@ impl Queue {
                 (JobWork::Sheet(answers), note)
             }
         };
+        let earlier = match (&work, extent) {
+            (JobWork::Program(_), RegradeExtent::ChangedTests) => {
+                self.earlier_grading(submission, suite, version, &settings).await?.map(Box::new)
+            }
+            _ => None,
+        };
         let suite = self.suites.digest(suite, version).await?;
-        Ok((Job { work, suite, settings, hunt }, note))
+        Ok((Job { work, suite, settings, hunt, earlier }, note))
     }
 
     /// Making a job may store its suite's digest, so this waits for room on the disk.
-    pub(super) async fn claimed_job(&self, claim: &Claim) -> Result<(Job, Option<String>)> {
+    pub(super) async fn claimed_job(
+        &self,
+        claim: &Claim,
+        extent: RegradeExtent,
+    ) -> Result<(Job, Option<String>)> {
         self.retries
-            .persist(|| self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt))
+            .persist(|| self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt, extent))
             .await
     }
 
@@ -54,8 +65,9 @@ impl Queue {
         submission: SubmissionId,
         suite: &SuiteName,
         version: i64,
+        extent: RegradeExtent,
     ) -> Grading {
-        let (job, note) = match self.job(submission, suite, version, false).await {
+        let (job, note) = match self.job(submission, suite, version, false, extent).await {
             Ok(job) => job,
             Err(cause) => return Grading::judge_error(cause),
         };

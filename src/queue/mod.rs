@@ -8,6 +8,7 @@ mod practice;
 mod progress;
 mod recovery;
 mod retries;
+mod reuse;
 mod searches;
 mod shares;
 mod student_work;
@@ -219,7 +220,7 @@ impl Queue {
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;
-            let (job, note) = self.claimed_job(&claim).await?;
+            let (job, note) = self.claimed_job(&claim, claim.extent()).await?;
             let listener = |step: GradingStep| entry.note(step);
             let requester = Requester::watched(lane, run, &listener);
             let task = GraderTask::Grade(job);

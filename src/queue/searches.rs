@@ -6,7 +6,7 @@ use super::jobs::cause_of;
 use super::placement::Searching;
 use super::{Change, MOST_TRIES, Placement, Queue, Requester, TICK};
 use crate::grader::{GraderTask, Lane, Searched, TaskResult};
-use crate::model::{Error, Result, Run, RunId, Verdict};
+use crate::model::{Error, RegradeExtent, Result, Run, RunId, Verdict};
 use crate::store::Claim;
 
 impl Queue {
@@ -14,7 +14,7 @@ impl Queue {
     pub(super) async fn follow_search(&self, claim: &Claim, search: Searching, lane: Lane) {
         let searched = match search {
             Searching::Here(search, mut core) => {
-                core.move_to(lane);
+                core.begin_a_search(lane);
                 Some(self.grader.finish_search(&search, &mut core).await)
             }
             Searching::OnAWorker(ticket) => ticket.searched().await,
@@ -60,7 +60,7 @@ impl Queue {
     }
 
     async fn search_again(&self, claim: &Claim, placement: Option<Placement>, lane: Lane) -> Searched {
-        let job = self.claimed_job(claim).await;
+        let job = self.claimed_job(claim, RegradeExtent::EveryTest).await;
         let Some((job, _)) = job.ok().filter(|_| claim.tries <= MOST_TRIES) else {
             return Searched::default();
         };
@@ -103,7 +103,7 @@ impl Queue {
         if run.verdict != Some(Verdict::Accepted) || self.store.read().await?.was_hunted(run.id).await? {
             return Ok(());
         }
-        let (job, _) = self.job(work.submission, suite, version, true).await?;
+        let (job, _) = self.job(work.submission, suite, version, true, RegradeExtent::EveryTest).await?;
         match self
             .perform(GraderTask::Hunt(job), None, Requester::unwatched(Lane::BulkSearch, Some(run.id)))
             .await

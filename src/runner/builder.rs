@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::compiler::{COMPILE_LIMITS, refusal, run_compiler};
 use super::dialect::Dialect;
-use super::harness::{self, CompiledDrivers};
+use super::harness::{self, CompiledDrivers, JavaCompilers};
 use super::header_cache::{self, HeaderCache};
 use super::interface::{CompileError, ProgramOwner};
 use super::job_folder::JobFolder;
@@ -14,7 +14,7 @@ use super::program::LocalProgram;
 use super::toolchain::Toolchain;
 use super::{build_cache, diagnostics, python, zeroing};
 use crate::model::{Isolation, MIB, SourceFile};
-use crate::sandbox::{Ending, SandboxError, SandboxResult};
+use crate::sandbox::{Ending, Outcome, SandboxError, SandboxResult};
 use crate::tasks::blocking;
 
 /// Whether a program that fails to build gets a second chance.
@@ -31,6 +31,7 @@ pub struct ProgramBuilder {
     pub scratch: PathBuf,
     pub header_cache: HeaderCache,
     pub drivers: CompiledDrivers,
+    pub java_compilers: JavaCompilers,
 }
 
 impl ProgramBuilder {
@@ -85,7 +86,15 @@ impl ProgramBuilder {
         if let Some(harness) = &dialect.harness
             && let Some(tests) = &harness.junit
         {
-            return harness::junit::build(program, &layout, harness, tests, &self.drivers).await;
+            return harness::junit::build(
+                program,
+                &layout,
+                harness,
+                tests,
+                &self.drivers,
+                &self.java_compilers,
+            )
+            .await;
         }
         if toolchain.compile_command().is_empty() {
             return Ok(Ok(program));
@@ -107,7 +116,10 @@ impl ProgramBuilder {
         dialect.adapt(&mut command);
         command
             .extend(layout.seedings.iter().flat_map(|step| step.compiler_words).map(|word| word.to_string()));
-        let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
+        let mut outcome = match self.compile_while_warm(&mut program, &layout).await? {
+            Some(outcome) => outcome,
+            None => run_compiler(&program, command.clone(), headers.clone()).await?,
+        };
         let may_be_linker = || {
             command.iter().any(|word| word == QUICK_LINKER)
                 && outcome.overrun.is_none()
@@ -151,6 +163,35 @@ impl ProgramBuilder {
         }
         program.job.make_executable()?;
         Ok(Ok(program))
+    }
+
+    /// `None` unless the program is in Java, and a compiler that is already running has dealt with it.
+    async fn compile_while_warm(
+        &self,
+        program: &mut LocalProgram,
+        layout: &ProgramLayout,
+    ) -> SandboxResult<Option<Outcome>> {
+        let language = &program.toolchain.language;
+        // That compiler heeds no teacher's settings, and has nothing on its class path.
+        let has_class_files = layout.files.iter().any(|file| file.file_name.ends_with(".class"));
+        if language.id != JAVA || language.set_at.is_some() || has_class_files {
+            return Ok(None);
+        }
+        let of_seedings =
+            layout.seedings.iter().flat_map(|step| step.compiler_words).map(|word| word.to_string());
+        let mut sources = Vec::new();
+        for source in layout.units.iter().cloned().chain(of_seedings) {
+            if !sources.contains(&source) {
+                sources.push(source);
+            }
+        }
+        let compiling = Box::pin(self.java_compilers.compile(program, &sources, &self.drivers));
+        let Some(mut outcome) = compiling.await? else { return Ok(None) };
+        // A teacher's programs are timed to set the limits, so they always get a new JVM.
+        if std::mem::take(&mut outcome.stdout) == "true" && program.is_a_students {
+            Box::pin(harness::java::add_shared_jvm(program, &self.drivers)).await?;
+        }
+        Ok(Some(outcome))
     }
 }
 

@@ -75,6 +75,11 @@ pub trait Runner: Send + Sync {
         Ok(())
     }
 
+    /// A text that changes with anything on this machine that could change how the language's programs run.
+    async fn fingerprint(&self, _: &Arc<Language>) -> SandboxResult<String> {
+        Ok(String::new())
+    }
+
     /// Builds and runs a known program, now, and gives the toolchain's version. `None` if it is not installed.
     async fn prove(&self, language: &Arc<Language>) -> Option<SandboxResult<String>>;
 
@@ -150,11 +155,21 @@ pub struct PythonTests {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EntryPoint {
     Main,
+    /// The same, in a JVM that is kept for the next test. Only a pass there may count.
+    SharedMain,
     /// A driver makes the call that is in the file `.call`, and writes the file `.reply`.
     Call,
     /// A driver serves a Python test on standard input and output.
     PythonTest,
     Junit,
+}
+
+/// Who may learn of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Student,
+    /// It is on a hidden test.
+    Staff,
 }
 
 /// How a program is built in order to explain a failure. Such a build never decides a verdict.
@@ -201,6 +216,11 @@ pub trait Program: Send + Sync {
         None
     }
 
+    /// Whether a test is worth trying with [`EntryPoint::SharedMain`] first.
+    fn can_share_a_jvm(&self) -> bool {
+        false
+    }
+
     /// The same program, with a trace in the transcript of each run. `None` unless it is in Python.
     fn traced(&self, _: &Tracing) -> SandboxResult<Option<Box<dyn Program>>> {
         Ok(None)
@@ -244,6 +264,8 @@ pub struct Call {
 #[derive(Clone)]
 pub struct Conditions {
     pub entry: EntryPoint,
+    /// Runs share a process only if they have the same.
+    pub audience: Audience,
     pub limits: Resources,
     pub input_on_stdin: bool,
     /// Standard input gets a line or a word each time that the program waits for it.
@@ -263,6 +285,7 @@ impl Conditions {
     pub fn plain(limits: Resources) -> Self {
         Self {
             entry: EntryPoint::Main,
+            audience: Audience::Staff,
             limits,
             input_on_stdin: true,
             is_typed: false,

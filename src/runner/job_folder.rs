@@ -17,6 +17,11 @@ impl JobFolder {
         Ok(folder)
     }
 
+    /// A new one, in the same scratch folder as `other`.
+    pub fn beside(other: &Self) -> SandboxResult<Self> {
+        Self::new(other.0.parent().unwrap_or(&other.0))
+    }
+
     pub fn program_folder(&self) -> PathBuf {
         self.0.join(PROGRAM_FOLDER)
     }

@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, OnceCell};
 use super::builder::{ProgramBuilder, Retry};
 use super::compiler::COMPILE_LIMITS;
 use super::dialect::Dialect;
-use super::harness::{self, CompiledDrivers};
+use super::harness::{self, CompiledDrivers, JavaCompilers};
 use super::header_cache::HeaderCache;
 use super::interface::{
     CompileError, Compiled, Conditions, Harness, Instrumentation, Program, ProgramOwner, PythonTests, Runner,
@@ -154,6 +154,18 @@ impl Runner for LocalRunner {
         self.read_settings().map(drop)
     }
 
+    async fn fingerprint(&self, language: &Arc<Language>) -> SandboxResult<String> {
+        let toolchain = self.toolchain(language).await?;
+        let programs = Vec::from_iter(
+            [&toolchain.tool].into_iter().chain(&toolchain.runtime).map(|path| harness::version_of(path)),
+        );
+        let Language { compile_flags, run, run_flags, extra_memory_mib, reads, .. } = &**language;
+        let commands = (toolchain.compile_command(), compile_flags, run, run_flags, extra_memory_mib, reads);
+        // Another build of the judge may run or check programs differently. Its size is the same on every worker.
+        let judge = (env!("CARGO_PKG_VERSION"), std::fs::metadata("/proc/self/exe")?.len());
+        Ok(format!("{programs:?} {commands:?} {judge:?}"))
+    }
+
     async fn prove(&self, language: &Arc<Language>) -> Option<SandboxResult<String>> {
         let is_installed = !toolchain::on_path(&language.tools).is_empty();
         let prove = async {
@@ -237,6 +249,7 @@ impl LocalRunner {
                 scratch,
                 header_cache: HeaderCache::new(data.cache()),
                 drivers: CompiledDrivers::new(data.cache()),
+                java_compilers: JavaCompilers::default(),
             },
             secret: data.path().canonicalize().unwrap_or_else(|_| data.path().into()),
             wanted,

@@ -19,12 +19,13 @@ mod program;
 mod python;
 mod script;
 mod seeding;
+mod shared_jvm;
 mod toolchain;
 mod tracing;
 mod zeroing;
 
 pub use self::interface::{
-    Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation, JunitFiles,
-    Program, ProgramOwner, PythonTests, Runner, Tracing,
+    Audience, Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation,
+    JunitFiles, Program, ProgramOwner, PythonTests, Runner, Tracing,
 };
 pub use self::local::LocalRunner;

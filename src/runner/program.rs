@@ -12,6 +12,7 @@ use super::interface::{
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, JAVA, PYTHON, QUICK_LINKER};
 use super::seeding::{JAVA_LAUNCHER, JAVA_MAIN_PROPERTY, Seeding};
+use super::shared_jvm::{self, SharingRecord};
 use super::toolchain::Toolchain;
 use super::{python, tracing};
 use crate::model::{Isolation, MIB};
@@ -55,6 +56,8 @@ pub struct LocalProgram {
     /// The same files, as they are started for tests that call into them.
     pub drivers: Vec<(EntryPoint, LocalProgram)>,
     pub compiled_tests: Option<Arc<CompiledTests>>,
+    /// Present if its tests may share a JVM.
+    pub sharing: Option<Arc<SharingRecord>>,
 }
 
 #[async_trait]
@@ -71,6 +74,10 @@ impl Program for LocalProgram {
 
     fn compiled_tests(&self) -> Option<&CompiledTests> {
         self.compiled_tests.as_deref()
+    }
+
+    fn can_share_a_jvm(&self) -> bool {
+        self.sharing.as_ref().is_some_and(|sharing| sharing.is_worth_trying())
     }
 
     fn traced(&self, request: &Tracing) -> SandboxResult<Option<Box<dyn Program>>> {
@@ -115,6 +122,7 @@ impl LocalProgram {
             arguments: Vec::new(),
             drivers: Vec::new(),
             compiled_tests: None,
+            sharing: None,
         }
     }
 
@@ -203,6 +211,7 @@ struct LocalExecutor {
 impl Executor for LocalExecutor {
     async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
         let outcome = self.sandbox.run(&self.task(conditions), input).await?;
+        self.note_sharing(conditions, &outcome);
         Ok(self.with_refused_memory(outcome))
     }
 
@@ -230,6 +239,7 @@ impl Executor for LocalExecutor {
         }
         task.command.extend(arguments);
         let outcome = self.sandbox.run_on_files(&task, files).await?;
+        self.note_sharing(conditions, &outcome);
         Ok(if quotes_others { outcome } else { self.with_refused_memory(outcome) })
     }
 }
@@ -238,6 +248,7 @@ impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> SandboxTask {
         let Conditions {
             entry,
+            audience,
             mut limits,
             input_on_stdin,
             is_typed,
@@ -276,7 +287,7 @@ impl LocalExecutor {
             self.program.runs_in_work_folder || (has_own_data_files && self.program.has_data_files);
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         let has_room_to_fork = limits.memory_bytes >= python::LEAST_MEMORY_BYTES;
-        SandboxTask {
+        let mut task = SandboxTask {
             input_on_stdin,
             typing: is_typed.then_some(language.typing),
             input_file,
@@ -289,6 +300,16 @@ impl LocalExecutor {
             signs: signs.to_vec(),
             preloads: if has_room_to_fork { program.preloads.clone() } else { None },
             ..SandboxTask::bare(command, limits)
+        };
+        if entry == EntryPoint::SharedMain {
+            shared_jvm::share(&mut task, audience);
+        }
+        task
+    }
+
+    fn note_sharing(&self, conditions: &Conditions, outcome: &Outcome) {
+        if let (EntryPoint::SharedMain, Some(sharing)) = (conditions.entry, &self.program.sharing) {
+            sharing.note(outcome);
         }
     }
 

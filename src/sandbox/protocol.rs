@@ -92,6 +92,9 @@ pub struct SandboxTask {
     pub time_slice: Option<Duration>,
     /// Present if the command is a Python program that may run in a copy of an interpreter, with these modules loaded.
     pub preloads: Option<Vec<String>>,
+    /// Present if the command is a resident process, which is kept for the next such task. This is the most CPU time
+    /// that one task may take, and `limits` are for the process's whole life.
+    pub resident_cpu: Option<Duration>,
     /// Phrases to look for in all of standard error, of which only the end is kept.
     pub signs: Vec<String>,
 }
@@ -115,6 +118,7 @@ impl SandboxTask {
             patience: Duration::ZERO,
             time_slice: None,
             preloads: None,
+            resident_cpu: None,
             signs: Vec::new(),
         }
     }
@@ -168,7 +172,7 @@ pub enum ConsoleNews {
 }
 
 /// How much one process may use.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resources {
     pub cpu: Duration,
     pub memory_bytes: u64,
@@ -177,13 +181,13 @@ pub struct Resources {
 }
 
 /// What one process did.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,
     /// The limit that it broke, which explains `ending` if there is one.
     pub overrun: Option<Overrun>,
     pub cpu: Duration,
-    /// The part of `cpu` that a fork server spent once, for all its copies.
+    /// The part of `cpu` that a fork server or a resident process spent once, for all its tasks.
     pub startup: Duration,
     pub wall: Duration,
     /// By a clock that all sandboxes share, and before its standard output is seen to close.
@@ -237,6 +241,12 @@ pub enum Ending {
     Signal(String),
 }
 
+impl Default for Ending {
+    fn default() -> Self {
+        Self::Status(0)
+    }
+}
+
 impl Ending {
     /// By the one signal that the system sends when it must have a process gone.
     pub fn is_killed(&self) -> bool {
@@ -252,7 +262,7 @@ pub enum Overrun {
     Idle,
     /// The machine gave it so little time that it neither finished nor broke a limit.
     Starved,
-    /// It outlasted its time slice, which is no fault.
+    /// It outlasted its time slice, or was a resident process that had to be stopped. Neither is a fault.
     Slice,
     Memory,
     Threads,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
@@ -185,7 +186,9 @@ async fn standard_services() -> Result<Routes> {
     };
     let v1 = reflection().build_v1().map_err(|error| failed(&error))?;
     let v1alpha = reflection().build_v1alpha().map_err(|error| failed(&error))?;
-    Ok(Routes::new(health).add_service(v1).add_service(v1alpha))
+    // A client that is told to compress does so in every call.
+    let routes = Routes::new(health.accept_compressed(Gzip));
+    Ok(routes.add_service(v1.accept_compressed(Gzip)).add_service(v1alpha.accept_compressed(Gzip)))
 }
 
 #[cfg(unix)]

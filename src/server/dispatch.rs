@@ -8,6 +8,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use tonic::body::Body;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::codegen::http;
 use tonic::server::Grpc;
 use tonic::{Request, Response, Status, Streaming};
@@ -87,7 +88,12 @@ impl tower::Service<http::Request<Body>> for Dispatch {
         let most_bytes = if is_large { self.largest } else { USUAL_MESSAGE_BYTES };
         let method = tower::service_fn(move |call| handler(api.clone(), call));
         Box::pin(async move {
-            Ok(Grpc::new(Raw).max_decoding_message_size(most_bytes).streaming(method, request).await)
+            // The limit holds for a message's size after it is unpacked, too.
+            Ok(Grpc::new(Raw)
+                .accept_compressed(Gzip)
+                .max_decoding_message_size(most_bytes)
+                .streaming(method, request)
+                .await)
         })
     }
 }

@@ -12,6 +12,7 @@ use tonic::service::Routes;
 use tower::ServiceExt;
 
 use super::dispatch::Dispatch;
+use crate::api::transport::is_too_large;
 use crate::api::{REVISION, REVISION_HEADER};
 use crate::model::{Error, Result};
 use crate::service::{Caller, Service, Staff, Teacher};
@@ -119,7 +120,7 @@ impl Gate {
         let response = routes.oneshot(request).await?;
         // tonic refuses a large message in its own words, which name no limit of ours.
         Ok(match Status::from_header_map(response.headers()) {
-            Some(status) if status.code() == tonic::Code::OutOfRange => Status::out_of_range(format!(
+            Some(status) if is_too_large(&status) => Status::out_of_range(format!(
                 "the request is over the limit on one message, which is {largest}"
             ))
             .into_http(),

@@ -2,13 +2,14 @@
 
 use tonic::{Request, Response};
 
-use super::gate::{from_caller, from_teacher};
-use super::paging::PageRequest;
-use super::streams::Outgoing;
+use super::gate::{from_caller, from_staff, from_teacher};
+use super::paging::{PageRequest, messages};
+use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
 use crate::model::{
-    Filter, Report, Result, Run, RunId, RunState, Similarity, SimilarityQuery, SourceFile, Sources, Stage,
+    CountQuery, Counts, Filter, HistoryUnit, Report, Result, Run, RunId, RunState, Similarity,
+    SimilarityQuery, SourceFile, Sources, Stage,
 };
 use crate::service::{Caller, CaseQuery};
 
@@ -18,7 +19,7 @@ impl Api {
         request: Request<v1::ListRunsRequest>,
     ) -> Reply<v1::ListRunsResponse> {
         let (caller, request) = from_caller(request)?;
-        let filter = checked(request.filter)?;
+        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
         let page = PageRequest::new(request.page_size, &request.page_token, &filter)?;
         let before = RunId(page.after.unwrap_or(i64::MAX));
         let (runs, note) = match caller {
@@ -40,7 +41,7 @@ impl Api {
         request: Request<v1::ListCasesRequest>,
     ) -> Reply<v1::ListCasesResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let filter = checked(request.filter)?;
+        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
         let page = PageRequest::new(request.page_size, &request.page_token, &filter)?;
         let (run, sequence) = page.after.unwrap_or((i64::MAX, 0));
         let cases = teacher.cases(filter.clone(), (RunId(run), sequence), page.fetch()).await?;
@@ -49,6 +50,41 @@ impl Api {
             |case: &v1::CaseRecord| (case.run, case.result.as_ref().map_or(0, |result| result.sequence));
         let (cases, next_page_token) = page.finish(cases.to_wire(), key);
         Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note: note.to_wire() }))
+    }
+
+    pub(super) async fn count_history(
+        &self,
+        request: Request<v1::CountHistoryRequest>,
+    ) -> Reply<Outgoing<v1::CountHistoryResponse>> {
+        let (staff, request) = from_staff(request)?;
+        let query: CountQuery = request.to_model()?;
+        let filter = query.filter.clone();
+        let Counts { counts, has_more } = staff.counts(query).await?;
+        let note = if counts.is_empty() { staff.why_nothing_matches(&filter).await?.to_wire() } else { None };
+        let message = move |counts| v1::CountHistoryResponse { counts, more: has_more, note: note.clone() };
+        all_at_once(messages(counts.to_wire()).map(message))
+    }
+
+    pub(super) async fn follow_history(
+        &self,
+        request: Request<v1::FollowHistoryRequest>,
+    ) -> Reply<Outgoing<v1::FollowHistoryResponse>> {
+        let (caller, request) = from_caller(request)?;
+        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
+        let after = (!request.cursor.is_empty()).then(|| request.cursor.parse()).transpose()?;
+        let note = match &caller {
+            Caller::Teacher(teacher) => teacher.why_nothing_matches(&filter).await?.to_wire(),
+            Caller::Assistant(_) | Caller::Student(_) => None,
+        };
+        let mut follower = caller.follow(filter, HistoryUnit::cases_if(request.cases), after).await?;
+        self.stream(async move |outbox| {
+            outbox
+                .send(v1::FollowHistoryResponse { cursor: follower.cursor.to_string(), item: None, note })
+                .await?;
+            loop {
+                outbox.send(follower.next().await?.to_wire()).await?;
+            }
+        })
     }
 
     pub(super) async fn watch_run(
@@ -209,9 +245,4 @@ async fn input_piece(
         Caller::Assistant(assistant) => assistant.input_piece(RunId(run), sequence, position).await,
         Caller::Student(student) => student.input_piece(RunId(run), sequence, position).await,
     }
-}
-
-fn checked(filter: Option<v1::Filter>) -> Result<Filter> {
-    let filter: Filter = filter.unwrap_or_default().to_model()?;
-    Ok(Filter { problem: filter.problem.as_deref().map(crate::problems::any_name).transpose()?, ..filter })
 }

@@ -82,8 +82,12 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
 }
 
 async fn next_step(inbound: &mut Incoming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
-    let too_large =
-        || format!("a message is over the limit of {USUAL_MESSAGE_BYTES} bytes; send a large case in pieces");
+    let too_large = || {
+        format!(
+            "a message is over the limit of {USUAL_MESSAGE_BYTES} bytes; send smaller batches, and use pieces for any \
+             one case that is over the limit by itself"
+        )
+    };
     match next_message(inbound, limits, too_large).await? {
         Some(JudgeStreamRequest { step: None }) => Err(Error::invalid("step", "a message is empty")),
         message => Ok(message.and_then(|message| message.step)),

@@ -7,7 +7,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Response, Status};
 
 use super::{Api, Reply};
-use crate::api::transport::Incoming;
+use crate::api::transport::{Incoming, is_too_large};
 use crate::model::{Error, Limits, PIECE_BYTES, Result};
 use crate::tasks::Tasks;
 
@@ -96,8 +96,8 @@ pub async fn next_message<T: prost::Message + Default>(
     limits: Limits,
     too_large: impl FnOnce() -> String,
 ) -> Result<Option<T>> {
-    unless_idle(limits, inbound.message()).await?.map_err(|status| match status.code() {
-        tonic::Code::OutOfRange => Error::limit(too_large()),
-        _ => Error::invalid("step", format!("a message could not be read: {}", status.message())),
+    unless_idle(limits, inbound.message()).await?.map_err(|status| match is_too_large(&status) {
+        true => Error::limit(too_large()),
+        false => Error::invalid("step", format!("a message could not be read: {}", status.message())),
     })
 }

@@ -85,7 +85,7 @@ pub struct Service {
     consoles: Consoles,
     wrong_guesses: WrongGuesses,
     passes: Passes,
-    /// One permit for each page that staff keep up to date.
+    /// One permit for each page that staff keep up to date, and for each of their followers of the history.
     live_pages: Arc<Semaphore>,
     /// Each drops what one front end holds between requests.
     held_by_front_ends: Mutex<Vec<Box<dyn Fn() + Send>>>,

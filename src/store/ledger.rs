@@ -97,7 +97,7 @@ impl Db {
         }
 
         let query = sqlx::query_as::<_, AttemptRow>(AssertSqlSafe(format!(
-            "SELECT submission, submissions.student, submissions.suite AS part, handed_in, late, time_source, order_time,
+            "SELECT submission, submissions.student, submissions.suite AS part, submissions.handed_in, late, time_source, order_time,
                     runs.id AS run, runs.suite_version, state, verdict, score, max_score
              FROM {RUNS} WHERE {whose} ORDER BY submissions.id"
         )));

@@ -28,6 +28,7 @@ mod students;
 mod submissions;
 mod suites;
 mod tags;
+mod terms;
 mod tidying;
 mod tokens;
 mod transfers;
@@ -48,6 +49,7 @@ use tokio::sync::OwnedMutexGuard;
 
 pub use self::cases::CaseQuery;
 pub use self::files::FileChunk;
+pub use self::history::HistorySearch;
 pub use self::queue::{Claim, Handover, Line};
 pub use self::rosters::RosterState;
 pub use self::runs::Lease;

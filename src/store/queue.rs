@@ -6,8 +6,8 @@ use super::case_rows::{CaseRows, ROWS_AN_INSERT};
 use super::columns::Time;
 use super::{Db, Lease, Tx};
 use crate::model::{
-    CaseResult, Counterexample, Error, Grading, Hint, OwnerId, Result, RunId, StudentId, SubmissionId,
-    SuiteName, TestCase, UnfinishedRun,
+    CaseResult, Counterexample, Error, Grading, Hint, OwnerId, RegradeExtent, Result, RunId, StudentId,
+    SubmissionId, SuiteName, TestCase, UnfinishedRun, Verdict,
 };
 
 /// A run that this process has taken from the queue.
@@ -23,6 +23,13 @@ pub struct Claim {
     pub hunt: bool,
     /// How often it has been begun on the judge's own machine and not handed back, with this time.
     pub tries: i64,
+    is_forced: bool,
+}
+
+impl Claim {
+    pub fn extent(&self) -> RegradeExtent {
+        RegradeExtent::forced_if(self.is_forced)
+    }
 }
 
 /// Where a run waits. An earlier line goes first.
@@ -116,6 +123,12 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?)
     }
 
+    /// A submission's last grading, with its record, if its results may be reused.
+    pub async fn reuse_record(&mut self, submission: SubmissionId) -> Result<Option<(RunId, String)>> {
+        let query = sqlx::query_as("SELECT run, record FROM reuse_records WHERE submission = ?");
+        Ok(query.bind(submission).fetch_optional(self.sql()).await?)
+    }
+
     /// A run whose search for a counterexample was left by a process that has gone.
     pub async fn search_left_behind(&mut self) -> Result<Option<RunId>> {
         let query = sqlx::query_scalar("SELECT id FROM runs WHERE is_searching AND owner IS NULL LIMIT 1");
@@ -134,8 +147,10 @@ impl Tx {
         note: Option<&str>,
     ) -> Result<RunId> {
         let inserted = sqlx::query(
-            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, line, turn)
-             SELECT 'queued', ?1, id, student, assignment, suite, ?2, ?3, ?4, ?5, ?6, coalesce(
+            "INSERT INTO runs (state, created, submission, student, assignment, suite, handed_in, is_regrade,
+                               suite_version, owner, hunt, message, line, turn)
+             SELECT 'queued', ?1, id, student, assignment, suite, handed_in,
+                    EXISTS (SELECT 1 FROM runs WHERE submission = ?7), ?2, ?3, ?4, ?5, ?6, coalesce(
                  (SELECT max(turn) + 1 FROM runs INDEXED BY runs_unfinished_by_student
                   WHERE state IN ('queued', 'running') AND student = submissions.student AND line = ?6),
                  (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running') AND line = ?6),
@@ -154,12 +169,18 @@ impl Tx {
         Ok(RunId(inserted.last_insert_rowid()))
     }
 
+    /// Has a queued run reuse no earlier result.
+    pub async fn force(&mut self, run: RunId) -> Result<()> {
+        sqlx::query("UPDATE runs SET is_forced = TRUE WHERE id = ?").bind(run).execute(self.sql()).await?;
+        Ok(())
+    }
+
     /// Takes the next run that is this process's, or with `orphans` nobody's. It is a try only if it is to run `here`.
     pub async fn claim(&mut self, orphans: bool, line: Line, here: bool) -> Result<Option<Claim>> {
         let Some(run) = self.db.next_in_queue(&self.owner, orphans, line).await? else { return Ok(None) };
         let query = sqlx::query_as(
             "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + ? WHERE id = ?
-             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries",
+             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries, is_forced",
         );
         Ok(query.bind(&self.owner).bind(here).bind(run).fetch_all(self.db.sql()).await?.pop())
     }
@@ -174,7 +195,7 @@ impl Tx {
     pub async fn claim_search(&mut self, run: RunId) -> Result<Option<Claim>> {
         let query = sqlx::query_as(
             "UPDATE runs SET owner = ?, tries = tries + 1 WHERE id = ? AND is_searching AND owner IS NULL
-             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries",
+             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries, is_forced",
         );
         Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
     }
@@ -212,10 +233,14 @@ impl Tx {
         worker: Option<&str>,
     ) -> Result<()> {
         self.check_lease(lease).await?;
+        let query = sqlx::query_scalar(
+            "SELECT suites.run FROM runs JOIN suites ON (name, version) = (suite, suite_version) WHERE id = ?",
+        );
+        let suites_upload = query.bind(lease.run).fetch_one(self.sql()).await?;
         for outcomes in grading.outcomes.chunks(ROWS_AN_INSERT) {
             let results: Vec<CaseResult> =
                 outcomes.iter().map(|outcome| CaseResult::graded(&cases[outcome.index], outcome)).collect();
-            CaseRows::new(lease.run, &results, &[])?.write(self.sql()).await?;
+            CaseRows::graded(lease.run, &results, suites_upload)?.write(self.sql()).await?;
         }
         for (position, group) in (1i64..).zip(&grading.groups) {
             sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
@@ -252,6 +277,23 @@ impl Tx {
         .bind(lease.run)
         .execute(self.sql())
         .await?;
+        if grading.verdict != Verdict::JudgeError {
+            self.replace_reuse_record(lease.run, grading.reuse_record.as_deref()).await?;
+        }
+        let last = grading.outcomes.last().map_or(0, |outcome| outcome.index as i64 + 1);
+        self.log_verdicts(lease.run, 1..=last, true).await
+    }
+
+    async fn replace_reuse_record(&mut self, run: RunId, record: Option<&str>) -> Result<()> {
+        let query = sqlx::query(match record {
+            Some(_) => {
+                "INSERT OR REPLACE INTO reuse_records SELECT submission, id, ?2 FROM runs WHERE id = ?1"
+            }
+            None => {
+                "DELETE FROM reuse_records WHERE submission = (SELECT submission FROM runs WHERE id = ?1 AND ?2 IS NULL)"
+            }
+        });
+        query.bind(run).bind(record).execute(self.sql()).await?;
         Ok(())
     }
 

@@ -23,6 +23,8 @@ pub(super) struct RunRow {
     id: RunId,
     state: RunState,
     created: Time,
+    handed_in: Option<Time>,
+    is_regrade: bool,
     source: Option<String>,
     submission: Option<SubmissionId>,
     student: Option<StudentId>,
@@ -81,6 +83,8 @@ impl Db {
                     submission,
                     student,
                     assignment,
+                    handed_in: row.handed_in.map(|time| time.0),
+                    is_regrade: row.is_regrade,
                     score: columns::score(row.score, row.max_score),
                     groups: if row.verdict.is_some() {
                         self.group_results(row.id).await?

@@ -7,6 +7,9 @@ use super::columns::Time;
 use super::{Db, Lease, Pending, Store, Tx, WriteLane};
 use crate::model::{CaseResult, Error, Group, RequestId, Result, Run, RunId, RunState, SuiteName, SuitePlan};
 
+/// An upload's cases are logged as they come, and not when it is completed.
+const NO_CASES: std::ops::RangeInclusive<i64> = 0..=0;
+
 /// An upload that is asked for.
 #[derive(Clone, Debug)]
 pub struct NewUpload {
@@ -122,7 +125,8 @@ impl Tx {
         if counted.rows_affected() == 0 {
             return Err(Error::Superseded);
         }
-        rows.write(self.sql()).await
+        rows.write(self.sql()).await?;
+        self.log_verdicts(lease.run, first.sequence..=first.sequence + results.len() as i64 - 1, false).await
     }
 
     pub async fn complete_upload(&mut self, lease: Lease, end: UploadEnd) -> Result<Run> {
@@ -138,6 +142,7 @@ impl Tx {
              WHERE id = ?1",
         );
         query.bind(lease.run).bind(version).bind(message).execute(self.sql()).await?;
+        self.log_verdicts(lease.run, NO_CASES, true).await?;
         self.run(lease.run).await
     }
 

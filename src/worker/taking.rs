@@ -214,7 +214,7 @@ impl Worker {
         }
         core.put_down();
         let (done, search) = performed?;
-        search.iter().for_each(|search| core.move_to(search.kind().lane_after(lane)));
+        search.iter().for_each(|search| core.begin_a_search(search.kind().lane_after(lane)));
         Ok((done, search.map(|search| (search, core))))
     }
 

@@ -43,6 +43,8 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     [`/runs/${runs[2]}/cases/1`, {}, "Download the input"],
     ["/history", {}, "Upload"],
     ["/history", { cases: "on", student: id }, "Test"],
+    ["/history", { by: "student", ...inClass }, "3 not passed"],
+    ["/history", { by: "case", live: "on" }, "most failures first"],
     ["/class", inClass, "Total"],
     ["/assignment", assignment, "Late penalty"],
     ["/suite", suite, "Add the missing tests"],
@@ -120,4 +122,37 @@ test("a long name pushes no column off a laptop, and a phone keeps the first col
   await press(page, "Preview the import");
   await sees(page, "Not on the class list");
   await checkTable("the preview of an import");
+});
+
+test("a teacher finds the test that the class fails most, and watches it change", async (t) => {
+  const course = new Course(t);
+  await course.serve();
+  const cases = { corner: "2 3 1 1 2 3", "far apart": "9 9 1 1 7 3", "same row": "5 1 2 1 4 1" };
+  course.write("cases.jsonl", Object.entries(cases).map(([name, input]) => JSON.stringify({ name, input })).join("\n"));
+  course.run("upload cases.jsonl --suite w");
+  const handIn = (student, words) => {
+    course.write("sheet.txt", words);
+    course.run("grade sheet.txt --suite w --student", student);
+  };
+  handIn("s101", "ROSE ROSE SCARLET");
+  handIn("s102", "ROSE ROSE ROSE");
+  const page = await course.asTeacher();
+  await follow(page, "History");
+  await page.getByLabel("Assignment").fill("w");
+  await page.getByLabel("Keep up to date").check();
+  await press(page, "Search");
+  await page.waitForURL(/assignment=w/);
+  await follow(page, "By test");
+  const firstBar = page.locator(".counts tbody tr").first();
+  await firstBar.filter({ hasText: "far apart" }).filter({ hasText: "2 not passed" }).waitFor();
+
+  handIn("s103", "ROSE SCARLET SCARLET");
+  await follow(page, "2 of 3 not passed");
+  await page.waitForURL(/test=far/);
+  await page.getByLabel("Wrong answer").check();
+  await press(page, "Search");
+  await page.waitForURL(/verdict=wrong_answer/);
+  assert.deepEqual(await page.locator("#live tbody th").allInnerTexts(), ["s102", "s101"]);
+  const [download] = await Promise.all([page.waitForEvent("download"), follow(page, "Download as CSV")]);
+  assert.equal(download.suggestedFilename(), "history.csv");
 });

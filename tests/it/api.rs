@@ -5,6 +5,7 @@ use snapjudge::api::v1::judge_service_client::JudgeServiceClient;
 use snapjudge::api::v1::judge_stream_request::Step;
 use snapjudge::api::v1::judge_stream_response::Event;
 use snapjudge::api::v1::*;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
@@ -90,6 +91,31 @@ async fn a_stream_that_breaks_the_rules_fails_with_details_and_completes_nothing
         assert_eq!(status.get_details_error_info().unwrap().domain, "snapjudge");
     }
     assert_eq!(fields(&desk.json("history"), "run", "state"), ["interrupted"; 6]);
+}
+
+#[tokio::test]
+async fn batches_may_be_compressed_and_one_that_is_too_large_is_told_to_be_smaller() {
+    let desk = Desk::new();
+    let daemon = desk.serve();
+    for is_compressed in [false, true] {
+        let mut judge = JudgeServiceClient::new(connect(&daemon).await);
+        if is_compressed {
+            judge = judge.send_compressed(Gzip).accept_compressed(Gzip);
+        }
+        let mut upload = async |cases: usize| {
+            let steps = [open(""), batch(&vec![(0, ROSE_CASE); cases]), close(cases as i64)];
+            let requests = tokio_stream::iter(steps.map(|step| JudgeStreamRequest { step: Some(step) }));
+            let mut replies = judge.judge_stream(requests).await?.into_inner();
+            let mut last = None;
+            while let Some(reply) = replies.message().await? {
+                last = reply.event;
+            }
+            Ok::<_, Status>(last)
+        };
+        assert!(matches!(upload(500).await, Ok(Some(Event::Closed(Run { passed: 500, .. })))));
+        let refusal = upload(400_000).await.unwrap_err();
+        assert!(refusal.message().contains("send smaller batches"), "{refusal:?}");
+    }
 }
 
 #[tokio::test]

@@ -20,7 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["runner"],
     &["sandbox", "data_folder"],
     &["local_files"],
-    &["cache"],
+    &["cache", "idle_pool"],
     &["tasks"],
     &["identity", "scoring", "shape", "similarity"],
     &["calls"],

@@ -48,7 +48,7 @@ const TEACHERS_FORM: [u16; 7] = [401, 403, 403, 403, 403, 403, 400];
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 65] = [
+const TABLE: [(&str, &str, [u16; 7]); 66] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
@@ -77,6 +77,7 @@ const TABLE: [(&str, &str, [u16; 7]); 65] = [
     ("GET /runs/{run}/cases/{case}",  "/runs/2/cases/1",     CLASS_STAFF),
     ("GET /runs/{run}/cases/{case}/input", "/runs/2/cases/2/input", TEACHER),
     ("GET /history",                  "/history",            [303, 403, 403, 403, 200, 200, 200]),
+    ("GET /history.csv",              "/history.csv",        [303, 403, 403, 403, 200, 200, 200]),
     ("GET /files",                    "/files?assignment=a", CLASS_STAFF),
     ("POST /files/in",                "/files/in?assignment=a", [401, 403, 403, 403, 403, 403, 303]),
     ("POST /files/out",               "/files/out?assignment=a", [401, 403, 403, 403, 400, 403, 400]),

@@ -26,7 +26,8 @@ async fn call(daemon: &Daemon, path: &str, token: Option<&str>, messages: Vec<Ve
     let ended = async {
         let mut replies =
             grpc.streaming(request, format!("/{path}").parse().unwrap(), Raw).await?.into_inner();
-        while replies.message().await?.is_some() {}
+        // That stream never ends by itself.
+        while replies.message().await?.is_some() && !path.ends_with("FollowHistory") {}
         Ok(())
     };
     ended.await.map_or_else(|status: tonic::Status| status.code(), |()| Code::Ok)
@@ -124,6 +125,10 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("GradingService/RunConsole", OWNER_AND_STAFF, send!(RunConsoleRequest, step: console)),
         ("GradingService/Submit", OWNER, send!(SubmitRequest, scope: scope(), author: author(), work: work)),
         ("GradingService/TryProgram", OWNER_AND_STAFF, send!(TryProgramRequest, scope: scope(), program: program)),
+        ("HistoryService/CountHistory", OWN_STAFF, send!(CountHistoryRequest, filter: filter.clone(), key: CountKey::Verdict)),
+        ("HistoryService/CountHistory", TEACHERS, send!(CountHistoryRequest, key: CountKey::Case)),
+        ("HistoryService/FollowHistory", OWNER_AND_STAFF, send!(FollowHistoryRequest, filter: filter.clone())),
+        ("HistoryService/FollowHistory", TEACHERS, send!(FollowHistoryRequest, cases: true)),
         ("HistoryService/GetRun", OWNER_AND_STAFF, send!(GetRunRequest, run: 2)),
         ("HistoryService/GetRun", TEACHERS, send!(GetRunRequest, run: 1)),
         ("HistoryService/GetSource", OWNER_AND_STAFF, send!(GetSourceRequest, run: 2)),

@@ -7,9 +7,12 @@ use super::comment;
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{printable, quote};
-use crate::model::{RunId, Sources};
+use crate::model::{Run, RunId, Sources};
 
-/// Show one run with all its cases
+/// With more cases than this, a run's totals and failures come first.
+const MOST_CASES_IN_ORDER: i64 = 200;
+
+/// Show one run with all its cases; for a long run, the totals and failures come first
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge show 7\n  snapjudge show 7 --case 4/03 --input > 03.in")]
 pub struct Args {
@@ -42,13 +45,21 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {
-        results::whole_run(out, client, &run).await?;
+        let is_huge = run.cases > MOST_CASES_IN_ORDER && !out.json;
+        if is_huge {
+            results::summary(out, &run);
+        } else {
+            results::whole_run(out, client, &run).await?;
+        }
         if !out.json {
-            let source = run.source().map(|source| format!(" from {source}")).unwrap_or_default();
-            out.line(format_args!("  made {}{source}", local_time(run.created)));
+            print_origin(out, &run);
             if run.work().is_some() {
                 client.comments(run.id).await?.iter().for_each(|found| comment::print(out, found));
             }
+        }
+        if is_huge {
+            out.line("");
+            results::failures_first(out, client, &run).await?;
         }
         return Ok(Exit::Done);
     };
@@ -71,6 +82,20 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         results::summary(out, &run);
     }
     Ok(Exit::Done)
+}
+
+fn print_origin(out: &mut Output, run: &Run) {
+    let made = local_time(run.created);
+    match (run.source(), run.work().and_then(|work| work.handed_in)) {
+        (Some(source), _) => out.line(format_args!("  made {made} from {source}")),
+        (None, Some(handed_in)) if run.is_regrade() => {
+            out.line(format_args!(
+                "  made {made}, as a regrade of the submission from {}",
+                local_time(handed_in)
+            ));
+        }
+        (None, _) => out.line(format_args!("  made {made}")),
+    }
 }
 
 /// One file is written byte for byte.

@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::{
-    Assignment, AssignmentName, CaseRecord, CaseResult, Class, Comment, Counterexample, GroupResult, Hint,
-    Mark, MarkHistory, Move, Part, PartMark, PartStanding, Points, PublishedMark, Rules, Ruling,
+    Assignment, AssignmentName, CaseRecord, CaseResult, Class, Comment, Count, Counterexample, GroupResult,
+    Hint, Mark, MarkHistory, Move, Part, PartMark, PartStanding, Points, PublishedMark, Rules, Ruling,
     RulingColumns, Run, RunId, RunScore, Standing, Suite, TermColumn, TermGradebook, TermMark, TermRow,
     Witness,
 };
@@ -90,11 +90,18 @@ pub fn case(run: RunId, case: &CaseResult) -> Case<'_> {
 pub fn record(record: &CaseRecord) -> Case<'_> {
     let context = object(json!({
         "created": time(record.created),
+        "handed_in": record.handed_in.map(time),
+        "regrade": record.is_regrade.then_some(true),
         "student": text(record.student.as_ref()),
+        "assignment": text(record.assignment.as_ref()),
         "suite": text(record.suite.as_ref()),
         "suite_version": record.suite_version,
     }));
     Case { context: Some(context), ..case(record.run, &record.result) }
+}
+
+pub fn count(Count { key, total, passed }: &Count) -> Value {
+    json!({"type": "count", "key": key, "total": total, "passed": passed})
 }
 
 pub fn hint(hint: &Hint) -> Value {
@@ -117,6 +124,8 @@ pub fn run(run: &Run) -> Value {
         "run": run.id.0,
         "state": run.state.to_string(),
         "created": time(run.created),
+        "handed_in": run.work().and_then(|work| work.handed_in).map(time),
+        "regrade": run.is_regrade().then_some(true),
         "source": run.source(),
         "submission": run.work().map(|work| work.submission.0),
         "student": text(run.student()),

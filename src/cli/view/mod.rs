@@ -4,6 +4,7 @@ pub mod assignments;
 pub mod changes;
 pub mod class;
 pub mod console;
+pub mod history;
 pub mod json;
 pub mod results;
 mod table;

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
+use jiff::Timestamp;
 
 use super::{Cell, Output, TextTable, json, local_time};
 use crate::client::Client;
 use crate::model::text::{count, quote, shorten};
 use crate::model::{
-    CaseRecord, CaseResult, Counterexample, GroupResult, Isolation, Run, RunState, SuiteName,
+    CaseRecord, CaseResult, Counterexample, GroupResult, Isolation, Run, RunId, RunState, SuiteName,
 };
 
 const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "CPU", "MEMORY", "NOTE"];
@@ -66,11 +67,22 @@ pub fn cases_table<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> TextT
     TextTable::new(CASE_COLUMNS, cases.into_iter().map(case_cells))
 }
 
+fn run_cell(run: RunId, is_regrade: bool) -> Cell {
+    Cell::new(format_args!("{run}{}", if is_regrade { " (regrade)" } else { "" }))
+}
+
+/// It is empty for work that was graded as it was handed in.
+fn handed_in_cell(created: Timestamp, handed_in: Option<Timestamp>) -> Cell {
+    let differs = |time: &Timestamp| time.as_second().abs_diff(created.as_second()) >= 60;
+    Cell::optional(handed_in.filter(differs).map(local_time))
+}
+
 pub fn records_table(records: &[CaseRecord]) -> TextTable {
     let row = |record: &CaseRecord| {
         let mut cells = vec![
-            Cell::new(record.run),
+            run_cell(record.run, record.is_regrade),
             Cell::new(local_time(record.created)),
+            handed_in_cell(record.created, record.handed_in),
             Cell::optional(record.student.as_ref()),
             Cell::optional(versioned(&record.suite, record.suite_version)),
         ];
@@ -78,7 +90,7 @@ pub fn records_table(records: &[CaseRecord]) -> TextTable {
         cells
     };
     TextTable::new(
-        ["RUN", "WHEN", "STUDENT", "SUITE"].into_iter().chain(CASE_COLUMNS),
+        ["RUN", "WHEN", "HANDED IN", "STUDENT", "SUITE"].into_iter().chain(CASE_COLUMNS),
         records.iter().map(row),
     )
 }
@@ -86,8 +98,9 @@ pub fn records_table(records: &[CaseRecord]) -> TextTable {
 pub fn runs_table(runs: &[Run]) -> TextTable {
     let row = |run: &Run| {
         vec![
-            Cell::new(run.id),
+            run_cell(run.id, run.is_regrade()),
             Cell::new(local_time(run.created)),
+            handed_in_cell(run.created, run.work().and_then(|work| work.handed_in)),
             Cell::optional(run.student()),
             Cell::optional(
                 run.work()
@@ -101,7 +114,18 @@ pub fn runs_table(runs: &[Run]) -> TextTable {
             Cell::optional(run.source()),
         ]
     };
-    let header = ["RUN", "WHEN", "STUDENT", "ASSIGNMENT", "SUITE", "VERDICT", "PASSED", "SCORE", "SOURCE"];
+    let header = [
+        "RUN",
+        "WHEN",
+        "HANDED IN",
+        "STUDENT",
+        "ASSIGNMENT",
+        "SUITE",
+        "VERDICT",
+        "PASSED",
+        "SCORE",
+        "SOURCE",
+    ];
     TextTable::new(header, runs.iter().map(row))
 }
 
@@ -198,5 +222,35 @@ pub async fn whole_run(out: &mut Output, client: &Client, run: &Run) -> Result<(
         cases(out, run, &page);
     }
     summary(out, run);
+    Ok(())
+}
+
+/// The cases of a run that is too long to read to its end, with the failures first.
+pub async fn failures_first(out: &mut Output, client: &Client, run: &Run) -> Result<()> {
+    let mut failures = std::pin::pin!(client.failed_cases(run.id));
+    let mut left = run.cases - run.passed;
+    if left > 0 {
+        out.line(format_args!("{} did not pass:", count(left, run.what_its_cases_are())));
+    }
+    out.flush();
+    while left > 0
+        && !out.is_closed()
+        && let Some(page) = failures.try_next().await?
+    {
+        left -= page.len() as i64;
+        cases(out, run, &page);
+        out.flush();
+    }
+    if run.passed > 0 {
+        out.line(format_args!("{} passed:", count(run.passed, run.what_its_cases_are())));
+    }
+    let mut pages = std::pin::pin!(client.run_cases(run.id, None));
+    while run.passed > 0
+        && !out.is_closed()
+        && let Some(mut page) = pages.try_next().await?
+    {
+        page.retain(|case| case.verdict.passed());
+        cases(out, run, &page);
+    }
     Ok(())
 }

@@ -43,6 +43,7 @@ impl Cell {
 /// Columns in which every cell is empty are left out.
 pub struct TextTable {
     header: Vec<Cell>,
+    has_a_header: bool,
     rows: Vec<Vec<Cell>>,
 }
 
@@ -53,7 +54,11 @@ impl TextTable {
     ) -> Self {
         let header =
             header.into_iter().map(|title| Cell { style: Style::new().bold(), ..Cell::new(title) }).collect();
-        Self { header, rows: rows.into_iter().collect() }
+        Self { header, has_a_header: true, rows: rows.into_iter().collect() }
+    }
+
+    pub fn without_header(self) -> Self {
+        Self { has_a_header: false, ..self }
     }
 
     pub(super) fn write(&self, out: impl Write, colour: bool) -> io::Result<()> {
@@ -63,7 +68,7 @@ impl TextTable {
         let is_used = |column: usize| self.rows.iter().any(|row| !row[column].text.is_empty());
         let columns: Vec<usize> = (0..self.header.len()).filter(|&column| is_used(column)).collect();
         let mut aligned = TabWriter::new(Vec::new()).minwidth(0).padding(2).ansi(colour);
-        for row in [&self.header].into_iter().chain(&self.rows) {
+        for row in self.has_a_header.then_some(&self.header).into_iter().chain(&self.rows) {
             let cells = columns.iter().map(|&column| match &row[column] {
                 Cell { text, style } if colour => format!("{style}{text}{style:#}"),
                 Cell { text, .. } => text.clone(),

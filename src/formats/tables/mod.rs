@@ -6,8 +6,8 @@ mod writing;
 mod xlsx;
 
 pub(super) use row::{Row, without_zero_decimals};
-pub use writing::write_csv;
 pub(super) use writing::{Edits, edited_in_place, rewritten};
+pub use writing::{with_mark_if_needed, write_csv, write_more_csv};
 
 use super::files::Entry;
 use crate::model::encoding::{binary_kind, decode};

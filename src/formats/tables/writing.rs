@@ -12,6 +12,11 @@ pub type Edits = BTreeMap<u64, BTreeMap<usize, String>>;
 
 /// Safe to open in a spreadsheet.
 pub fn write_csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    with_mark_if_needed(write_more_csv(rows))
+}
+
+/// The same without a byte-order mark, for a file that is written in pieces.
+pub fn write_more_csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     write_as_they_are(rows.map(|row| row.iter().map(|cell| inert(cell).into_owned()).collect()))
 }
 
@@ -21,22 +26,25 @@ fn write_as_they_are(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
         // Writing to memory cannot fail.
         _ = writer.write_record(row);
     }
-    let text = writer.into_inner().unwrap_or_default();
-    // Excel needs the mark to read UTF-8. Scripts are spared it when nothing depends on it.
+    writer.into_inner().unwrap_or_default()
+}
+
+/// Excel needs a byte-order mark to read UTF-8. Scripts are spared it when nothing depends on it.
+pub fn with_mark_if_needed(text: Vec<u8>) -> Vec<u8> {
     if text.is_ascii() { text } else { ["\u{FEFF}".as_bytes(), &text].concat() }
 }
 
 /// With commas and in UTF-8, and each row as wide as the first. Only the new cells are made safe for a spreadsheet.
 pub fn rewritten(rows: impl Iterator<Item = Row>, edits: &Edits) -> Vec<u8> {
     let mut width = None;
-    write_as_they_are(rows.map(|mut row| {
+    with_mark_if_needed(write_as_they_are(rows.map(|mut row| {
         for (&column, cell) in edits.get(&row.line).into_iter().flatten() {
             row.set(column, inert(cell).into());
         }
         let width = *width.get_or_insert(row.cells.len());
         row.cells.resize(row.cells.len().max(width), String::new());
         row.cells
-    }))
+    })))
 }
 
 /// The same text in all but the new cells.

@@ -1,5 +1,7 @@
 //! What checking a result gives, however it was checked.
 
+use serde::{Deserialize, Serialize};
+
 use crate::calls::CallMistake;
 use crate::grader::ending;
 use crate::grader::own_problem::OwnProblem;
@@ -42,10 +44,21 @@ pub enum NearMiss {
 }
 
 /// What a test that passes earns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Credit {
     Share(f64),
     Points(f64),
+}
+
+/// What the history does not keep of a judgement that passes.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct PassDetails {
+    credit: Credit,
+    pub readings: Readings,
+}
+
+impl PassDetails {
+    pub const USUAL: Self = Self { credit: Credit::Share(1.0), readings: Readings::UNTYPED };
 }
 
 impl From<Comparison> for Judgement {
@@ -89,6 +102,22 @@ impl Judgement {
             credit: credit.unwrap_or(Credit::Share(1.0)),
             ..Self::new(verdict, for_student.or(usual))
         }
+    }
+
+    /// The judgement that an outcome came from, without what only its hints needed.
+    pub fn restore(outcome: &CaseOutcome, details: Option<PassDetails>) -> Self {
+        let PassDetails { credit, readings } = details.unwrap_or(PassDetails::USUAL);
+        let text = |text: &Option<Box<str>>| text.as_deref().map(String::from);
+        let comparison = Comparison {
+            verdict: outcome.verdict,
+            given: text(&outcome.given),
+            message: text(&outcome.message),
+        };
+        Self { judge_message: text(&outcome.judge_message), credit, readings, ..comparison.into() }
+    }
+
+    pub fn details(&self) -> PassDetails {
+        PassDetails { credit: self.credit, readings: self.readings }
     }
 
     /// A test that has given itself part of its marks.

@@ -17,7 +17,7 @@ mod test;
 mod unit_report;
 mod word;
 
-pub use self::judgement::{Judgement, NearMiss};
+pub use self::judgement::{Judgement, NearMiss, PassDetails};
 pub use self::run::{CaseRun, InputOrder, RunOptions, run_case, run_once, run_together, run_unchecked};
 pub use self::symptoms::Symptoms;
 pub use self::test::Test;

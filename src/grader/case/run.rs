@@ -10,13 +10,14 @@ use super::test::{Execution, Test};
 use crate::grader::ending::{self, TimeOut};
 use crate::grader::on_core::ProgramOnCore;
 use crate::model::{Result, Settings, Verdict};
-use crate::runner::Conditions;
-use crate::sandbox::Outcome;
+use crate::runner::{Audience, Conditions, EntryPoint};
+use crate::sandbox::{Ending, Outcome};
 
 /// What the caller wants from one run.
 #[derive(Clone, Copy)]
 pub struct RunOptions {
     pub time_out: TimeOut,
+    pub audience: Audience,
     /// Keep the program's output exactly as it was written.
     pub transcribe: bool,
     /// If the program crashes or overruns, find out whether it had already written the right answer, even when
@@ -40,6 +41,7 @@ pub enum InputOrder {
 impl RunOptions {
     pub const SEARCH: Self = Self {
         time_out: TimeOut::Believe,
+        audience: Audience::Student,
         transcribe: false,
         explain: false,
         input_order: InputOrder::AtOnceFirst,
@@ -191,6 +193,14 @@ async fn run_one_way(
     options: RunOptions,
     mut conditions: Conditions,
 ) -> Result<CaseRun> {
+    // A transcript would show the shared JVM's own calls in any stack trace.
+    if program.program.can_share_a_jvm() && test.is_a_plain_run() && !conditions.transcribe {
+        let shared =
+            Conditions { entry: EntryPoint::SharedMain, audience: options.audience, ..conditions.clone() };
+        if let Some(passed) = Box::pin(pass_in_a_shared_jvm(program, test, settings, shared)).await? {
+            return Ok(passed);
+        }
+    }
     let execution = execute(program, test, &mut conditions, options.time_out).await?;
     let tools = &mut program.tools;
     let mut answer_was_right = false;
@@ -228,6 +238,23 @@ async fn run_one_way(
         }
     };
     Ok(CaseRun::new(test, judgement, execution.outcome, conditions, answer_was_right))
+}
+
+/// `None` unless the program ends well and passes. Every other result must come from a new JVM.
+async fn pass_in_a_shared_jvm(
+    program: &mut ProgramOnCore<'_>,
+    test: &Test<'_>,
+    settings: &Settings,
+    conditions: Conditions,
+) -> Result<Option<CaseRun>> {
+    program.take_turn().await;
+    let execution = test.run_once(program, &conditions, false).await?;
+    program.count(&execution.outcome);
+    if execution.outcome.overrun.is_some() || execution.outcome.ending != Ending::Status(0) {
+        return Ok(None);
+    }
+    let judgement = execution.check(&mut program.tools, settings).await.ok().filter(Judgement::passed);
+    Ok(judgement.map(|judgement| CaseRun::new(test, judgement, execution.outcome, conditions, false)))
 }
 
 /// Runs a try on an input whose answer is unknown or must stay secret. Also says how the program failed, if it did.

@@ -96,6 +96,15 @@ impl<'a> Test<'a> {
         folder_of(self).is_some() && folder_of(self) == folder_of(other)
     }
 
+    /// Whether it only starts the program, with no arguments, and checks its output afterwards.
+    pub(super) fn is_a_plain_run(&self) -> bool {
+        match self {
+            Self::Word(_) => true,
+            Self::File(test) => test.case.arguments.program.is_empty(),
+            Self::Interactive(_) | Self::Call(_) | Self::Unit(_) => false,
+        }
+    }
+
     /// The test, if its program may be run with typed input.
     pub(super) fn for_typing(&self, conditions: &Conditions) -> Result<Option<&FileTest<'a>>> {
         match self {

@@ -62,6 +62,23 @@ impl SymptomLog {
         self.cases.contains_key(&index)
     }
 
+    /// The places of the failures that a hint could be based on, but whose symptoms are not here.
+    pub fn lacking(&self, outcomes: &[CaseOutcome], first_failures: &[usize]) -> Vec<usize> {
+        let needs_all = !self.are_samples && !outcomes.iter().any(|outcome| outcome.verdict.passed());
+        let mut wanted = Vec::from(first_failures);
+        wanted.extend(self.cases.keys().filter(|_| needs_all));
+        let first_hidden = self.first_hidden_failure.as_ref().map(|(index, _)| index);
+        wanted
+            .retain(|index| first_hidden != Some(index) && self.cases.get(index).is_none_or(Option::is_none));
+        wanted
+    }
+
+    /// For a case that is about to be run again.
+    pub fn forget(&mut self, index: usize) {
+        self.first_hidden_failure.take_if(|(first, _)| *first == index);
+        self.cases.entry(index).and_modify(|kept| *kept = None);
+    }
+
     pub fn note(&mut self, index: usize, symptoms: Option<Symptoms>, is_shown: bool) {
         let Some(symptoms) = symptoms else { return };
         if !is_shown && self.first_hidden_failure.as_ref().is_none_or(|(first, _)| index < *first) {

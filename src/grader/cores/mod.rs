@@ -19,6 +19,9 @@ use crate::tasks::locked;
 /// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
 const TIME_SLICE: Duration = Duration::from_millis(150);
 
+/// Most searches for a counterexample are over in this time, so a quick program's keeps its job's place for so long.
+const HEAD_START: Duration = Duration::from_millis(100);
+
 /// Time alone can make room for a job that waits.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
@@ -41,8 +44,15 @@ impl Cores {
     /// For a new job, which is in line from now on.
     pub fn ask(&self, lane: Lane) -> Core {
         let job = self.jobs.fetch_add(1, Relaxed);
-        let account =
-            Account { lane, job, earlier_jobs: 0, used: Duration::ZERO, least_level: 0, sinks: true };
+        let account = Account {
+            lane,
+            job,
+            earlier_jobs: 0,
+            used: Duration::ZERO,
+            least_level: 0,
+            sinks: true,
+            next_lane: None,
+        };
         let mut core = Core::new(self.table.clone(), Arc::new(Mutex::new(account)));
         core.join_the_line();
         core
@@ -57,6 +67,16 @@ struct Account {
     used: Duration,
     least_level: u32,
     sinks: bool,
+    /// Where the job is to go once it has used so much.
+    next_lane: Option<(Lane, Duration)>,
+}
+
+impl Account {
+    fn move_to(&mut self, lane: Lane) {
+        if self.lane != lane {
+            *self = Self { lane, used: Duration::ZERO, least_level: 0, next_lane: None, ..*self };
+        }
+    }
 }
 
 /// A job's claim on one core, which it holds, waits for, or has put down.
@@ -125,7 +145,7 @@ impl Core {
     }
 
     fn rank(&self) -> Rank {
-        let Account { lane, job, earlier_jobs, used, least_level, sinks } = *locked(&self.account);
+        let Account { lane, job, earlier_jobs, used, least_level, sinks, .. } = *locked(&self.account);
         let level = if sinks { level_after(used).max(least_level) } else { 0 };
         Rank { lane, level, is_spare: self.is_spare, earlier_jobs, job }
     }
@@ -194,7 +214,11 @@ impl Core {
 
     fn count_the_step(&mut self) {
         if let Some(began) = self.step_began.take() {
-            locked(&self.account).used += began.elapsed();
+            let mut account = locked(&self.account);
+            account.used += began.elapsed();
+            if let Some((lane, _)) = account.next_lane.filter(|(_, due)| account.used >= *due) {
+                account.move_to(lane);
+            }
         }
     }
 
@@ -205,9 +229,17 @@ impl Core {
 
     /// The job goes on as new work.
     pub fn move_to(&self, lane: Lane) {
-        let mut account = locked(&self.account);
-        if account.lane != lane {
-            *account = Account { lane, used: Duration::ZERO, least_level: 0, ..*account };
+        locked(&self.account).move_to(lane);
+    }
+
+    /// The same for the search that follows a grading. A student who is waiting for it first gets a head start.
+    pub fn begin_a_search(&mut self, lane: Lane) {
+        self.count_the_step();
+        if lane == Lane::StudentSearch && self.is_urgent() {
+            let mut account = locked(&self.account);
+            account.next_lane = Some((lane, account.used + HEAD_START));
+        } else {
+            self.move_to(lane);
         }
     }
 
@@ -260,6 +292,21 @@ mod tests {
         });
         drop(running);
         assert_eq!(waiting.each_mut().map(Core::keep), [false, true]);
+    }
+
+    #[test]
+    fn a_quick_search_keeps_its_place_only_for_a_head_start() {
+        let cores = Cores::new(1);
+        let mut searching = cores.ask(Lane::Student);
+        let mut next = cores.ask(Lane::Student);
+        searching.begin_a_search(Lane::StudentSearch);
+        assert!(searching.keep() && !next.keep());
+        locked(&searching.account).used += HEAD_START;
+        assert!(!searching.keep() && next.keep());
+
+        next.note_a_slow_run();
+        next.begin_a_search(Lane::StudentSearch);
+        assert_eq!(next.rank().lane, Lane::StudentSearch);
     }
 
     #[test]

@@ -67,6 +67,8 @@ pub(super) enum Aim {
     CheckMemory,
     /// From anywhere in a problem's range, for a program that passed.
     Hunt,
+    /// From the grading that this one replaces, which failed in the same way.
+    Keep(Counterexample),
 }
 
 impl Aim {
@@ -127,6 +129,9 @@ impl Search {
 impl Grader {
     pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Searched> {
         let Search { suite, settings, aim, .. } = search;
+        if let Aim::Keep(found) = aim {
+            return Ok(Searched { found: Some(found.clone()), ..Searched::default() });
+        }
         let found = self.find_counterexample(search, core).await?;
         let mut searched = Searched { found: None, hint: None, has_hunted: search.is_hunt() };
         let mut evidence = search.evidence.clone();
@@ -145,7 +150,7 @@ impl Grader {
         };
         let is_shown = |index: usize| settings.shows(&suite.cases[index].group);
         let index = match aim {
-            Aim::Hunt => return Ok(searched),
+            Aim::Hunt | Aim::Keep(_) => return Ok(searched),
             Aim::ExplainFailure { first_failure, .. } => *first_failure,
             Aim::CheckMemory => (0..suite.cases.len()).find(|&index| is_shown(index)).unwrap_or(0),
         };
@@ -170,7 +175,7 @@ impl Grader {
         let (names, model, is_endless) = match aim {
             Aim::ExplainFailure { problems, model, is_endless, .. } => (problems, *model, *is_endless),
             Aim::Hunt => (&suite.problems, None, false),
-            Aim::CheckMemory => return Ok(None),
+            Aim::CheckMemory | Aim::Keep(_) => return Ok(None),
         };
         let mut program = self.on_core(&**program, core);
         program.take_turn().await;

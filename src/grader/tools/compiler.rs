@@ -2,16 +2,24 @@
 
 use std::sync::Arc;
 
-use super::idle_testers::{IdleTesters, Tester};
 use crate::cache::Cache;
 use crate::grader::assembly::{self, ProgramRole};
 use crate::grader::own_problem::OwnProblem;
+use crate::idle_pool::IdlePool;
 use crate::model::{Digest, Digester, Error, Package, Python, Result, Settings, Tool};
 use crate::runner::languages::PYTHON;
-use crate::runner::{CompileError, Program, PythonTests, Runner};
+use crate::runner::{CompileError, Executor, Program, PythonTests, Runner};
 
 /// How many programs are kept compiled.
 const KEPT_TOOLS: u64 = 100;
+
+/// An open sandbox for Python test files. It never runs a student's code, and forks a fresh process for each test,
+/// so any student's test may use it next.
+pub struct Tester {
+    /// The digest of the test files that it holds.
+    files: Digest,
+    pub executor: Box<dyn Executor>,
+}
 
 type CompiledTool = Result<Arc<dyn Program>, CompileError>;
 
@@ -19,12 +27,13 @@ pub struct ToolCompiler {
     runner: Arc<dyn Runner>,
     /// The key is a digest of the program, and of all that bears on how it is built.
     compiled: Cache<Digest, CompiledTool>,
-    pub(super) idle_testers: IdleTesters,
+    /// Importing pytest takes longer than a whole exercise, so these stay open between tests.
+    pub(super) idle_testers: IdlePool<Tester>,
 }
 
 impl ToolCompiler {
     pub fn new(runner: Arc<dyn Runner>) -> Self {
-        Self { runner, compiled: Cache::new(KEPT_TOOLS), idle_testers: IdleTesters::default() }
+        Self { runner, compiled: Cache::new(KEPT_TOOLS), idle_testers: IdlePool::default() }
     }
 
     /// An example submission stands for a student's program, so it is given the suite's choice of `python`.
@@ -85,7 +94,7 @@ impl ToolCompiler {
         let key = Digester::default()
             .add_json(&(&tests.module, &tests.test_files, &tests.support, included, solution))
             .finish();
-        if !must_be_new && let Some(tester) = self.idle_testers.take(key) {
+        if !must_be_new && let Some(tester) = self.idle_testers.take(|idle| idle.files == key) {
             return Ok(tester);
         }
         let lay_out = async {

@@ -3,7 +3,6 @@
 mod call_run;
 mod compiler;
 mod file_run;
-mod idle_testers;
 mod runner;
 
 pub use self::call_run::{CallResult, make_call};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::call_run::{CallResult, make_call};
+use super::compiler::Tester;
 use super::compiler::ToolCompiler;
 use super::file_run::{FileRun, can_be_typed, conversation_in};
-use super::idle_testers::Tester;
 use crate::grader::ending;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::local_files::LocalFile;

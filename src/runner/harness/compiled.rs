@@ -57,7 +57,7 @@ impl CompiledDrivers {
             if let Some(files) = files_in(&kept).ok().filter(|files| !files.is_empty()) {
                 return SandboxResult::Ok(Arc::new(files));
             }
-            let job = JobFolder::new(program.job.0.parent().unwrap_or(&program.job.0))?;
+            let job = JobFolder::beside(&program.job)?;
             let compiled =
                 Box::pin(compile(LocalProgram::new(job, program.toolchain.clone(), program.isolation)))
                     .await?;

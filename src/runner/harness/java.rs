@@ -1,6 +1,7 @@
 //! Puts the judge's own Java classes beside a program.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
 
@@ -13,7 +14,8 @@ use crate::runner::interface::{EntryPoint, Harness};
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
 use crate::runner::seeding::JAVA_LAUNCHER;
-use crate::sandbox::{SandboxError, SandboxResult};
+use crate::runner::shared_jvm;
+use crate::sandbox::{Ending, SandboxError, SandboxResult};
 
 macro_rules! embedded {
     ($($name:literal),*) => { [$((concat!($name, ".java"), include_str!(concat!("java/", $name, ".java")))),*] };
@@ -32,6 +34,28 @@ pub const FOR_JUNIT: [(&str, &str); 10] = embedded![
     "Verdicts",
     "Watchdog"
 ];
+pub const FOR_COMPILING: [(&str, &str); 9] = embedded![
+    "Build",
+    "ClassCheck",
+    "ClassFile",
+    "Compilation",
+    "CompileServer",
+    "Json",
+    "Resident",
+    "SharingCheck",
+    "TestRepair"
+];
+const FOR_SHARING: [(&str, &str); 3] = embedded!["ClassFile", "Resident", "SharedJvm"];
+
+/// Where Debian and Ubuntu keep their jars.
+pub const SYSTEM_JARS: &str = "/usr/share/java";
+
+/// Starts one of the judge's classes that compile. Its class path and its name follow.
+pub const TOOL_COMMAND: &str = "{home}/bin/java -Xmx512m -Xmn24m -Xss8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+                                -XX:-UsePerfData -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
+                                -XX:ArchiveRelocationMode=0 -Xlog:disable -cp";
+/// How such a class ends if the program is at fault.
+pub const REFUSED: Ending = Ending::Status(3);
 
 /// Compiles `sources` against the system's `jars` and the teacher's, unless that has been done, and copies the classes.
 pub async fn install(
@@ -76,6 +100,18 @@ async fn compile(
         )));
     }
     Ok(program)
+}
+
+/// For a program that has passed `SharingCheck.java`.
+pub async fn add_shared_jvm(program: &mut LocalProgram, compiled: &CompiledDrivers) -> SandboxResult<()> {
+    install(program, compiled, &FOR_SHARING, &[], &[]).await?;
+    program.add_driver(EntryPoint::SharedMain, |driver| {
+        driver.class_path = Some(format!("../program/{HARNESS_FOLDER}"));
+        driver.arguments = vec![std::mem::replace(&mut driver.main_class, "snapjudge.SharedJvm".into())];
+        driver.runtime_flags.extend(shared_jvm::FLAGS.map(String::from));
+    });
+    program.sharing = Some(Arc::default());
+    Ok(())
 }
 
 /// For a program whose classes have been compiled into its folder.

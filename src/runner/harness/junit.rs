@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::compiled::{CompiledDrivers, HARNESS_FOLDER};
-use super::java::{self, FOR_CALLS, FOR_JUNIT};
+use super::java::{self, FOR_CALLS, FOR_JUNIT, REFUSED, SYSTEM_JARS, TOOL_COMMAND};
+use super::java_compiler::JavaCompilers;
 use crate::model::{SourceFile, is_junit_data};
 use crate::runner::compiler::{refusal, run_compiler};
 use crate::runner::interface::{CompileError, CompiledTests, EntryPoint, Harness, JunitFiles};
@@ -14,11 +15,9 @@ use crate::runner::languages::JAVA;
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
 use crate::runner::seeding::{self, JAVA_LAUNCHER, JAVA_LAUNCHER_FILE, JAVA_MAIN_PROPERTY};
-use crate::sandbox::{self, Ending, SandboxError, SandboxResult};
+use crate::sandbox::{self, SandboxError, SandboxResult};
 use crate::source::normalize_code;
 
-/// Where Debian and Ubuntu keep their jars.
-const SYSTEM_JARS: &str = "/usr/share/java";
 const INSTALL: &str = "install it, on Debian or Ubuntu with `sudo apt install junit4 junit5 libassertj-core-java`, or put \
                        junit-platform-console-standalone.jar in the problem's folder";
 
@@ -39,11 +38,6 @@ const FRAMEWORKS: [(&[&str], &str); 5] = [
 
 /// The folder that `Build.java` works in. It is removed before the program runs.
 const BUILD_FOLDER: &str = ".build";
-/// How `Build.java` ends if the program is at fault.
-const REFUSED: Ending = Ending::Status(3);
-const BUILD_COMMAND: &str = "{home}/bin/java -Xmx512m -Xss8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData \
-                             -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0 \
-                             -Xlog:disable -cp";
 
 fn with_extension<'a>(files: &'a [SourceFile], extension: &'a str) -> impl Iterator<Item = &'a SourceFile> {
     files.iter().filter(move |file| file.file_name.ends_with(extension))
@@ -76,6 +70,7 @@ pub async fn build(
     harness: &Harness,
     tests: &JunitFiles,
     compiled: &CompiledDrivers,
+    compilers: &JavaCompilers,
 ) -> SandboxResult<Result<LocalProgram, CompileError>> {
     let mut test_code = String::new();
     let mut resources = Vec::new();
@@ -135,9 +130,14 @@ pub async fn build(
         if tests.files.iter().any(|file| is_junit_data(&file.file_name)) { "data" } else { "" },
     ]);
     program.job.write(&format!("{BUILD_FOLDER}/plan.json"), plan.to_string().as_bytes())?;
-    let mut command = program.command(BUILD_COMMAND, 0);
-    command.extend([frameworks.join(":"), "snapjudge.Build".into()]);
-    let outcome = run_compiler(&program, command, None).await?;
+    let outcome = match compilers.compile(&program, &[], compiled).await? {
+        Some(outcome) => outcome,
+        None => {
+            let mut command = program.command(TOOL_COMMAND, 0);
+            command.extend([HARNESS_FOLDER, "snapjudge.Build"].map(String::from));
+            run_compiler(&program, command, None).await?
+        }
+    };
     let is_its_fault = outcome.ending == REFUSED || outcome.overrun.is_some();
     match refusal(outcome) {
         Some(error) if is_its_fault => return Ok(Err(error)),

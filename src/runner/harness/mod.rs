@@ -1,13 +1,16 @@
 //! The drivers that are put beside a program so that tests can call its functions and classes.
 //!
-//! `snapjudge_harness/` has Python's, `calls.cjs` has JavaScript's, and `java/` has Java's and the JUnit runner.
+//! `snapjudge_harness/` has Python's, `calls.cjs` has JavaScript's, and `java/` has Java's, with the
+//! JUnit runner, the warm compiler and the JVM that tests share.
 
 mod compiled;
-mod java;
+pub mod java;
+mod java_compiler;
 pub mod junit;
 pub mod python;
 
-pub use self::compiled::CompiledDrivers;
+pub use self::compiled::{CompiledDrivers, version_of};
+pub use self::java_compiler::JavaCompilers;
 use super::interface::{EntryPoint, Harness};
 use super::languages::{JAVA, JAVASCRIPT, PYTHON};
 use super::layout::ProgramLayout;

@@ -5,9 +5,10 @@ use std::fs::File;
 use super::child::Child;
 use super::confinement::{Confinement, ProcessRole};
 use super::fork_server::{ForkServer, Launch};
+use super::resident::{Resident, ResidentTask};
 use super::starter::Starter;
 use crate::sandbox::error::SandboxResult;
-use crate::sandbox::protocol::{Resources, SandboxTask};
+use crate::sandbox::protocol::{Outcome, Resources, SandboxTask};
 
 /// The files that a process is to read and write in place of the helper's own.
 pub struct Streams<'a> {
@@ -22,6 +23,7 @@ pub struct Launcher {
     confinement: Confinement,
     starters: [Option<Starter>; 2],
     servers: [Option<ForkServer>; 2],
+    resident: Option<Resident>,
     /// False once a server has failed to start, as the next would too.
     may_fork: bool,
 }
@@ -33,6 +35,7 @@ impl Launcher {
             confinement,
             starters: [None, None],
             servers: [None, None],
+            resident: None,
         }
     }
 
@@ -58,6 +61,20 @@ impl Launcher {
             None => Starter::new(&mut self.confinement, &command, ProcessRole::Program)?,
         };
         self.starters[kind].insert(starter).start(task.limits, streams.stdin, streams.stdout_pipe)
+    }
+
+    /// Has the task done by the process that is kept for this command, which is started if need be.
+    pub fn run_in_resident(&mut self, command: Vec<String>, request: ResidentTask) -> SandboxResult<Outcome> {
+        let limits = request.task.limits;
+        let mut resident = match self.resident.take().filter(|resident| resident.can_take(&command, limits)) {
+            Some(resident) => resident,
+            None => Resident::start(&mut self.confinement, command, limits)?,
+        };
+        let outcome = resident.run(request)?;
+        if outcome.overrun.is_none() {
+            self.resident = Some(resident);
+        }
+        Ok(outcome)
     }
 
     fn fork(

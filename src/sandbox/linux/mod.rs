@@ -16,6 +16,7 @@ mod metadata;
 mod namespaces;
 mod processes;
 mod relay;
+mod resident;
 mod scheduling;
 mod starter;
 mod starter_key;
@@ -43,7 +44,8 @@ use self::folder::{GivenFiles, ProgramPaths};
 use self::keyboard::Keyboard;
 use self::launcher::{Launcher, Streams};
 use self::relay::Relay;
-use self::typist::Typist;
+use self::resident::ResidentTask;
+use self::typist::{TypedInput, Typist};
 use self::watch::{Operator, Plumbing};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::error::{SandboxError, SandboxResult};
@@ -143,32 +145,16 @@ impl Helper {
         let work = self.work.to_string_lossy();
         let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
         let program_paths = ProgramPaths::new(if task.copies_program { &self.work } else { &program });
-        let mut operator =
-            operator_for(task, &stdin, &mut attached, &program_paths).doing("prepare to type")?;
-        let keyboard = operator.as_ref().map(Operator::keyboard);
-        let stdin_pipe = attached.take(Attachment::StdinPipe);
-        let stdout_pipe = attached.take(Attachment::StdoutPipe);
-        let piped_input = stdin_pipe.as_ref().or(keyboard.map(Keyboard::programs_end));
-        let streams = Streams {
-            stdin: piped_input.unwrap_or(&stdin),
-            stdin_is_a_pipe: piped_input.is_some(),
-            stdout_pipe: stdout_pipe.as_ref().or(keyboard.and_then(Keyboard::terminal)),
+        let given_bytes = input_bytes + given.bytes;
+        let (mut outcome, left) = match task.resident_cpu {
+            Some(most_cpu) => {
+                let output = attached.take(Attachment::Output);
+                let purpose = self.setup.purpose;
+                let request = ResidentTask { task, purpose, most_cpu, stdin: &stdin, output, given_bytes };
+                (self.launcher.run_in_resident(command, request)?, None)
+            }
+            None => self.run_process(task, command, &stdin, &mut attached, &program_paths, given_bytes)?,
         };
-        let mut child = self.launcher.start(task, command, &streams)?;
-        if let Some(screen) = keyboard.and_then(Keyboard::screen) {
-            child.stdout = Some(screen.try_clone()?);
-        }
-        let plumbing =
-            Plumbing { output: attached.take(Attachment::Output), stdout_pipe, operator: operator.as_mut() };
-        let (mut outcome, left) =
-            watch::until_end(child, task, &self.setup, input_bytes + given.bytes, plumbing)?;
-        if let Some(Operator::Typist(typist)) = operator {
-            outcome.pauses = typist.pauses;
-        }
-        if outcome.overrun == Some(Overrun::Cpu) {
-            // A start that happened to be slow must not count against the next run as well.
-            self.launcher.end_the_server();
-        }
         outcome.read_stdin = stdin.stream_position()? > 0;
         outcome.stderr = program_paths.remove_from(&outcome.stderr);
         outcome.stderr_head = program_paths.remove_from(&outcome.stderr_head);
@@ -203,6 +189,43 @@ impl Helper {
         Ok(outcome)
     }
 
+    /// Starts a process for the task, and watches it to its end. Also gives what it has left in the working folder.
+    fn run_process(
+        &mut self,
+        task: &SandboxTask,
+        command: Vec<String>,
+        stdin: &File,
+        attached: &mut Attachments,
+        program_paths: &ProgramPaths,
+        given_bytes: u64,
+    ) -> SandboxResult<(Outcome, Option<folder::FolderUsage>)> {
+        let mut operator = operator_for(task, stdin, attached, program_paths).doing("prepare to type")?;
+        let keyboard = operator.as_ref().map(Operator::keyboard);
+        let stdin_pipe = attached.take(Attachment::StdinPipe);
+        let stdout_pipe = attached.take(Attachment::StdoutPipe);
+        let piped_input = stdin_pipe.as_ref().or(keyboard.map(Keyboard::programs_end));
+        let streams = Streams {
+            stdin: piped_input.unwrap_or(stdin),
+            stdin_is_a_pipe: piped_input.is_some(),
+            stdout_pipe: stdout_pipe.as_ref().or(keyboard.and_then(Keyboard::terminal)),
+        };
+        let mut child = self.launcher.start(task, command, &streams)?;
+        if let Some(screen) = keyboard.and_then(Keyboard::screen) {
+            child.stdout = Some(screen.try_clone()?);
+        }
+        let plumbing =
+            Plumbing { output: attached.take(Attachment::Output), stdout_pipe, operator: operator.as_mut() };
+        let (mut outcome, left) = watch::until_end(child, task, &self.setup, given_bytes, plumbing)?;
+        if let Some(Operator::Typist(typist)) = operator {
+            outcome.pauses = typist.input.pauses;
+        }
+        if outcome.overrun == Some(Overrun::Cpu) {
+            // A start that happened to be slow must not count against the next run as well.
+            self.launcher.end_the_server();
+        }
+        Ok((outcome, left))
+    }
+
     /// A process that could not write its files must not lose marks for it.
     fn blame_a_full_disk(&self, outcome: &Outcome) -> SandboxResult<()> {
         let needed = match self.setup.purpose {
@@ -230,7 +253,7 @@ fn operator_for(
         Keyboard::new(attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard)))?;
     Ok(Some(match attached.take(Attachment::Console) {
         Some(link) => Operator::Person(Relay::new(link, keyboard, program_paths.clone())),
-        None => Operator::Typist(Typist::new(input, typing, keyboard)?),
+        None => Operator::Typist(Typist { input: TypedInput::new(input, typing)?, keyboard }),
     }))
 }
 

@@ -21,41 +21,53 @@ const LAST_BYTES: u64 = 2048;
 
 const LONGEST_BETWEEN_LOOKS: Duration = Duration::from_millis(2);
 
-/// Types one process's input.
+/// Types one process's input on its keyboard.
 pub struct Typist {
-    input: BufReader<File>,
-    typing: Typing,
-    /// What is left of the line that is being typed.
-    rest_of_line: VecDeque<u8>,
-    bytes_left: u64,
+    pub input: TypedInput,
     pub keyboard: Keyboard,
-    pub pauses: Vec<Pause>,
 }
 
 impl Typist {
-    pub fn new(input: &File, typing: Typing, keyboard: Keyboard) -> io::Result<Self> {
-        Ok(Self {
-            input: BufReader::new(input.try_clone()?),
-            typing,
-            rest_of_line: VecDeque::new(),
-            bytes_left: input.metadata()?.len(),
-            keyboard,
-            pauses: Vec::new(),
-        })
-    }
-
     pub fn is_awaited_by(&mut self, process: Pid) -> io::Result<bool> {
         self.keyboard.is_awaited_by(process, LONGEST_BETWEEN_LOOKS)
     }
 
     /// Types what comes next, for a process that has printed so many bytes.
     pub fn respond(&mut self, printed: u64) -> io::Result<()> {
+        let typed = self.input.next_piece(printed)?;
+        if typed.is_empty() { self.keyboard.end_the_input() } else { self.keyboard.type_text(&typed) }
+    }
+}
+
+/// One process's input, cut into the pieces that it is typed in.
+pub struct TypedInput {
+    input: BufReader<File>,
+    typing: Typing,
+    /// What is left of the line that is being typed.
+    rest_of_line: VecDeque<u8>,
+    bytes_left: u64,
+    pub pauses: Vec<Pause>,
+}
+
+impl TypedInput {
+    pub fn new(input: &File, typing: Typing) -> io::Result<Self> {
+        Ok(Self {
+            input: BufReader::new(input.try_clone()?),
+            typing,
+            rest_of_line: VecDeque::new(),
+            bytes_left: input.metadata()?.len(),
+            pauses: Vec::new(),
+        })
+    }
+
+    /// What comes next, for a process that has printed so many bytes and is waiting. It is empty at the end.
+    pub fn next_piece(&mut self, printed: u64) -> io::Result<Vec<u8>> {
         let is_inside_a_line = !self.rest_of_line.is_empty();
         let typed = self.take_next(printed as usize)?;
         if self.pauses.last().is_none_or(|last| last.typed > 0) {
             self.pauses.push(Pause { printed: printed as usize, typed: typed.len(), is_inside_a_line });
         }
-        if typed.is_empty() { self.keyboard.end_the_input() } else { self.keyboard.type_text(&typed) }
+        Ok(typed)
     }
 
     fn take_next(&mut self, printed: usize) -> io::Result<Vec<u8>> {

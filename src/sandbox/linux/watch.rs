@@ -24,7 +24,7 @@ use super::typist::Typist;
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxSetup, SandboxTask};
 
-const TICK: Duration = Duration::from_millis(10);
+pub const TICK: Duration = Duration::from_millis(10);
 const FIRST_WAIT: Duration = Duration::from_millis(2);
 /// How long a compiler is left alone, and then how long it may do nothing at all.
 const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
@@ -66,44 +66,19 @@ pub fn until_end(
     input_bytes: u64,
     Plumbing { output, mut stdout_pipe, mut operator }: Plumbing,
 ) -> SandboxResult<(Outcome, Option<FolderUsage>)> {
-    let &SandboxTask { limits, transcribe, patience, time_slice, .. } = task;
+    let limits = task.limits;
     let &SandboxSetup { purpose, is_script, .. } = setup;
     let id = child.id;
     let stdout = child.stdout.take();
     let stderr = child.stderr.take();
     let handle = &child.handle;
     let supervisor = child.supervisor.as_deref();
-    // What it has spent so far was for other processes.
-    _ = supervisor.map(Supervisor::take_cpu);
-    let [keep_out, keep_err] = if purpose == Purpose::Run {
-        [CaptureMode::Words, CaptureMode::Tail]
-    } else {
-        [CaptureMode::Head; 2]
-    };
-    let mut outputs = [
-        (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
-        (stderr, Capture::new(keep_err, transcribe).looking_for(&task.signs)),
-    ];
+    let [of_stdout, of_stderr] = captures(task, purpose, output);
+    let mut outputs = [(stdout, of_stdout), (stderr, of_stderr)];
     if let Some(Operator::Person(_)) = operator {
         outputs.iter_mut().for_each(|(_, capture)| capture.keep_for_relaying());
     }
-    let mut watcher = Watcher {
-        id,
-        limits,
-        patience,
-        time_slice,
-        startup: child.startup,
-        is_script,
-        input_bytes,
-        began: Instant::now(),
-        cpu: child.startup,
-        idle: Duration::ZERO,
-        supervisor,
-        answering: Duration::ZERO,
-        is_working: true,
-        memory_kib: 0,
-    };
-    let mut last_look = watcher.began;
+    let mut watcher = Watcher::new(&child, task, is_script, input_bytes, supervisor);
     let mut overrun = None;
     let mut was_closed = false;
 
@@ -163,18 +138,14 @@ pub fn until_end(
             }
             None => {}
         }
-        if !ended && last_look.elapsed() >= TICK {
+        if !ended && watcher.is_due() {
             // One look alone could have caught it on its way out.
             let is_closed =
                 stdout_pipe.is_some() && fs::symlink_metadata(format!("/proc/{id}/fd/1")).is_err();
             if std::mem::replace(&mut was_closed, is_closed) && is_closed {
                 stdout_pipe = None;
             }
-            overrun = watcher.look(
-                purpose,
-                outputs[0].1.total,
-                std::mem::replace(&mut last_look, Instant::now()).elapsed(),
-            );
+            overrun = watcher.look(purpose, outputs[0].1.total);
             if let Some(Operator::Person(relay)) = &mut operator {
                 relay.note_memory(watcher.memory_kib);
                 relay.note_whether_working(watcher.is_working);
@@ -232,6 +203,19 @@ pub fn until_end(
         }),
     };
     Ok((outcome, left))
+}
+
+/// What is to be kept of standard output and of standard error. `output` takes a copy of the first.
+pub fn captures(task: &SandboxTask, purpose: Purpose, output: Option<File>) -> [Capture; 2] {
+    let [keep_out, keep_err] = if purpose == Purpose::Run {
+        [CaptureMode::Words, CaptureMode::Tail]
+    } else {
+        [CaptureMode::Head; 2]
+    };
+    [
+        Capture::new(keep_out, task.transcribe).copying_to(output, task.limits.output_bytes),
+        Capture::new(keep_err, task.transcribe).looking_for(&task.signs),
+    ]
 }
 
 fn unrelayed(outputs: &mut Captures) -> [Vec<u8>; 2] {
@@ -298,7 +282,7 @@ fn take_rest(pipe: &mut Option<File>, capture: &mut Capture, limits: Resources) 
 }
 
 /// What one process has used so far, beside what it may.
-struct Watcher<'a> {
+pub struct Watcher<'a> {
     id: Pid,
     limits: Resources,
     patience: Duration,
@@ -307,6 +291,7 @@ struct Watcher<'a> {
     is_script: bool,
     input_bytes: u64,
     began: Instant,
+    last_look: Instant,
     cpu: Duration,
     /// Time in which it did not want a core. A busy machine adds nothing to this.
     idle: Duration,
@@ -319,8 +304,47 @@ struct Watcher<'a> {
     memory_kib: u64,
 }
 
-impl Watcher<'_> {
-    fn look(&mut self, purpose: Purpose, stdout_bytes: u64, since_last: Duration) -> Option<Overrun> {
+impl<'a> Watcher<'a> {
+    pub fn new(
+        child: &Child,
+        task: &SandboxTask,
+        is_script: bool,
+        input_bytes: u64,
+        supervisor: Option<&'a Supervisor>,
+    ) -> Self {
+        // What the supervisor has spent so far was for other tasks.
+        _ = supervisor.map(Supervisor::take_cpu);
+        Self {
+            id: child.id,
+            limits: task.limits,
+            patience: task.patience,
+            time_slice: task.time_slice,
+            startup: child.startup,
+            is_script,
+            input_bytes,
+            began: Instant::now(),
+            last_look: Instant::now(),
+            cpu: child.startup,
+            idle: Duration::ZERO,
+            supervisor,
+            answering: Duration::ZERO,
+            is_working: true,
+            memory_kib: 0,
+        }
+    }
+
+    /// Gives a time slice to a process that has already `used` some CPU time.
+    pub fn stop_after(&mut self, used: Duration, slice: Duration) {
+        self.cpu = used;
+        self.time_slice = Some(used + slice);
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.last_look.elapsed() >= TICK
+    }
+
+    pub fn look(&mut self, purpose: Purpose, stdout_bytes: u64) -> Option<Overrun> {
+        let since_last = std::mem::replace(&mut self.last_look, Instant::now()).elapsed();
         let starved = self.began.elapsed() > 10 * self.limits.cpu + self.patience + Duration::from_secs(30);
         if purpose == Purpose::Compile && !self.is_script {
             // A compiler is several processes, each held by its own resource limits.

@@ -157,7 +157,7 @@ impl ConversationReader {
 }
 
 /// The readings under which a program passes one test. The first stands for a run with all of the input at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Readings(u64);
 
 impl Readings {

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::queries::{sample_input_piece, samples};
-use crate::model::{Filter, Restriction, Result, RunId, Scope, Stage};
+use crate::model::{Filter, HistoryUnit, Restriction, Result, RunId, Stage};
 use crate::service::student::standing::restricted;
 use crate::service::student::view::{SampleResult, StudentRun};
 use crate::service::{Assistant, CaseQuery};
@@ -23,15 +23,9 @@ impl Assistant {
 
     /// Up to `most` of their classes' runs that are older than `before`.
     pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<StudentRun>> {
-        if let Some(name) = &filter.assignment {
-            self.reach_scope(&Scope::Assignment(name.clone())).await?;
-        }
+        let search = self.history_search(filter, HistoryUnit::Runs).await?;
         let mut db = self.service.store.read().await?;
-        let ids = match &filter.student {
-            Some(typed) => Some(self.reach_student(&mut db, typed).await?),
-            None => None,
-        };
-        let runs = db.list_runs(&filter.with_student(ids), self.reach.only_classes(), before, most).await?;
+        let runs = db.list_runs(&search, before, most).await?;
         let mut seen = Vec::new();
         for run in &runs {
             seen.push(restricted(&mut db, run, Restriction::None).await?);

@@ -1,6 +1,8 @@
 //! The history of cases and verdicts: adding to it and querying it.
 
 pub(super) mod assistant;
+mod following;
 pub(super) mod queries;
+mod searches;
 pub(super) mod solving;
 pub(super) mod upload;

@@ -4,12 +4,10 @@ use bytes::Bytes;
 
 use crate::model::text::quote;
 use crate::model::{
-    Advice, CaseRecord, CaseResult, Error, Filter, Note, Result, Run, RunId, SHEET_IN_ORDER, SourceFile,
-    Sources, Stage, StoredWork, StudentId,
+    Advice, CaseRecord, CaseResult, Error, Filter, HistoryUnit, Note, Result, Run, RunId, SHEET_IN_ORDER,
+    SourceFile, Sources, Stage, StoredWork,
 };
-use crate::problems::{self, built_in::find_built_in};
-use crate::service::classes::matching::ids_of;
-use crate::service::problems::no_such_problem;
+use crate::problems::built_in::find_built_in;
 use crate::service::student::standing::{shown_groups, suite_of};
 use crate::service::student::view::SampleResult;
 use crate::service::{CaseQuery, Staff, Teacher};
@@ -58,43 +56,19 @@ impl Staff {
         let run = self.reach_run(&mut db, run).await?;
         source(&mut db, &run).await
     }
-}
-
-impl Teacher {
-    /// The filter, with all the ids that its student is stored under.
-    async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
-        if let Some(problem) = filter.problem.as_ref().filter(|problem| problems::find(problem).is_err())
-            && !db.has_cases_of(problem).await?
-        {
-            return Err(no_such_problem(problem));
-        }
-        let ids = match (&filter.student, &filter.assignment) {
-            (None, _) => None,
-            (Some(typed), None) => Some(ids_of(db, typed).await?),
-            (Some(typed), Some(assignment)) => {
-                Some(vec![self.service.student_in(db, assignment, typed).await?])
-            }
-        };
-        Ok(filter.with_student(ids))
-    }
-
-    /// Up to `most` runs that are older than `before`.
-    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
-        let mut db = self.service.store.read().await?;
-        let filter = self.resolved(&mut db, filter).await?;
-        db.list_runs(&filter, None, before, most).await
-    }
-
-    /// Up to `most` cases that are older than the one with this run and sequence number.
-    pub async fn cases(&self, filter: Filter, before: (RunId, i64), most: i64) -> Result<Vec<CaseRecord>> {
-        let mut db = self.service.store.read().await?;
-        let filter = self.resolved(&mut db, filter).await?;
-        db.list_cases(&filter, before, most).await
-    }
 
     /// Says so if a filter finds nothing because it names something that does not exist.
     pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<Note>> {
+        // An assistant has already been refused any name outside their classes, and must not learn of others.
+        if !self.is_a_teacher() {
+            return Ok(None);
+        }
         let mut db = self.service.store.read().await?;
+        if let Some(name) = &filter.class
+            && let Err(Error::NotFound(unknown)) = db.class(name).await
+        {
+            return Ok(Some(unknown));
+        }
         if let Some(name) = &filter.assignment
             && db.find_assignment(name).await?.is_none()
         {
@@ -111,6 +85,20 @@ impl Teacher {
             ));
         }
         Ok(None)
+    }
+}
+
+impl Teacher {
+    /// Up to `most` runs that are older than `before`.
+    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+        let search = self.history_search(filter, HistoryUnit::Runs).await?;
+        self.service.store.read().await?.list_runs(&search, before, most).await
+    }
+
+    /// Up to `most` cases that are older than the one with this run and sequence number.
+    pub async fn cases(&self, filter: Filter, before: (RunId, i64), most: i64) -> Result<Vec<CaseRecord>> {
+        let search = self.history_search(filter, HistoryUnit::Cases).await?;
+        self.service.store.read().await?.list_cases(&search, before, most).await
     }
 
     pub async fn run(&self, id: RunId) -> Result<Run> {

@@ -9,8 +9,8 @@ use futures_util::{StreamExt, stream};
 
 use crate::model::text::{count, list, some_of};
 use crate::model::{
-    Assignment, AssignmentName, GradingState, Mark, MarkStatus, Move, Notes, Override, Part, Rematched,
-    Result, RunId, Stage, StudentChanges, StudentId, SubmissionId, SuiteName, Verdict,
+    Assignment, AssignmentName, GradingState, Mark, MarkStatus, Move, Notes, Override, Part, RegradeExtent,
+    Rematched, Result, RunId, Stage, StudentChanges, StudentId, SubmissionId, SuiteName, Verdict,
 };
 use crate::queue::{Change, early_publication};
 use crate::scoring::{Disclosure, Ledger, Rulings};
@@ -36,6 +36,7 @@ pub struct MarkTracker {
     listing: Listing,
     /// For a regrade, the last run from before it began.
     last_old_run: Option<RunId>,
+    extent: RegradeExtent,
     watched: Vec<Watched>,
     relocations: HashMap<MarkKey, MarkKey>,
     awaited: HashSet<RunId>,
@@ -71,8 +72,8 @@ impl MarkTracker {
 
     /// A regrade starts from the last marks that students had, even if those came from an older version of a suite.
     /// Work that arrives while it runs is no part of what it did.
-    pub fn for_regrade(last_old_run: RunId) -> Self {
-        Self { last_old_run: Some(last_old_run), ..Self::listing(Listing::All) }
+    pub fn for_regrade(last_old_run: RunId, extent: RegradeExtent) -> Self {
+        Self { last_old_run: Some(last_old_run), extent, ..Self::listing(Listing::All) }
     }
 
     /// Watches one student's mark, or with `None` everybody's.
@@ -218,9 +219,10 @@ impl Service {
     }
 
     async fn finish_grading(&self, grading: UnfinishedGrading, dry_run: bool) -> Result<GradingState> {
-        let UnfinishedGrading { run, submission, part } = grading;
+        let UnfinishedGrading { run, submission, part, extent } = grading;
         let (verdict, score, groups) = if dry_run {
-            let grading = self.queue.grade_without_storing(submission, &part.suite, part.version).await;
+            let grading =
+                self.queue.grade_without_storing(submission, &part.suite, part.version, extent).await;
             (Some(grading.verdict), grading.score, grading.groups)
         } else {
             let run = self.queue.wait_for(run, Stage::Scored).await?;
@@ -238,6 +240,7 @@ struct UnfinishedGrading {
     run: RunId,
     submission: SubmissionId,
     part: Part,
+    extent: RegradeExtent,
 }
 
 impl TrackedChange {
@@ -272,7 +275,12 @@ impl TrackedChange {
         for attempt in self.after.iter().flat_map(|(ledger, _)| &ledger.attempts) {
             for run in attempt.runs.iter().filter(|run| self.tracker.awaited.contains(&run.id)) {
                 let part = Part { suite: attempt.part.clone(), version: run.suite_version };
-                gradings.push(UnfinishedGrading { run: run.id, submission: attempt.submission, part });
+                gradings.push(UnfinishedGrading {
+                    run: run.id,
+                    submission: attempt.submission,
+                    part,
+                    extent: self.tracker.extent,
+                });
             }
         }
         gradings.sort_by_key(|grading| grading.run);

@@ -70,11 +70,16 @@ impl Staff {
 
     /// The first comes at once, since something may have been stored just before.
     pub fn commits(&self) -> Result<Commits> {
-        let too_many =
-            |_| self.service.limits().refusal(Limit::Streams, "the number of live pages that are open");
-        let _stream = self.service.live_pages.clone().try_acquire_owned().map_err(too_many)?;
+        let _stream = self.open_live_stream()?;
         let mut heard = self.service.store.commits();
         heard.mark_changed();
         Ok(Commits { heard, _stream })
+    }
+
+    /// Counts a live page, or a follower of the history, against the limit on those.
+    pub(in crate::service) fn open_live_stream(&self) -> Result<OwnedSemaphorePermit> {
+        let what = "the number of live pages and followers of the history";
+        let too_many = |_| self.service.limits().refusal(Limit::Streams, what);
+        self.service.live_pages.clone().try_acquire_owned().map_err(too_many)
     }
 }

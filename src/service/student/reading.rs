@@ -8,8 +8,8 @@ use super::view::{SampleResult, StudentAssignment, StudentComment, StudentMarks,
 use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
 use crate::model::{
-    Advice, Assignment, Error, Filter, Note, Report, ReportSubject, Result, Run, RunId, Scope, Sources,
-    Stage, StudentId,
+    Advice, Assignment, Error, Filter, HistoryUnit, Note, Report, ReportSubject, Result, Run, RunId, Scope,
+    Sources, Stage, StudentId,
 };
 use crate::report::{self, ShownMark, ShownRun};
 use crate::service::access::callers::ONLY_A_TEACHER;
@@ -172,14 +172,10 @@ impl Student {
 
     /// Up to `most` of their runs that are older than `before`.
     pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<StudentRun>> {
-        // A filter on verdicts would tell what an exam hides.
-        if filter.student.as_ref().is_some_and(|student| !self.is(student)) || filter.verdict.is_some() {
-            return deny("a student may list only their own submissions, and not by verdict");
-        }
+        let search = self.history_search(filter, HistoryUnit::Runs).await?;
         let mut db = self.service.store.read().await?;
-        let own = filter.with_student(Some(spellings_of(&mut db, &self.id).await?));
         let mut runs = Vec::new();
-        for run in db.list_runs(&own, None, before, most).await? {
+        for run in db.list_runs(&search, before, most).await? {
             runs.push(cut_down(&mut db, &run).await?);
         }
         Ok(runs)

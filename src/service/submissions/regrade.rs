@@ -1,8 +1,8 @@
 //! Grades stored submissions again, on their suites' newest versions.
 
 use crate::model::{
-    Assignment, AssignmentName, Error, Part, Regrade, RegradeProgress, Regraded, Result, RunId, Scope,
-    StudentId, Suite, SuiteName, Verdict, text,
+    Assignment, AssignmentName, Error, Part, Regrade, RegradeExtent, RegradeProgress, Regraded, Result,
+    RunId, Scope, StudentId, Suite, SuiteName, Verdict, text,
 };
 use crate::service::marks::changes::{Consequences, MarkTracker};
 use crate::service::{Service, Teacher};
@@ -87,7 +87,13 @@ impl RegradePlan {
                     // It is under way, or this regrade queued it before it was cut short.
                     Some(run) if !run.is_finished() || run.id > self.began_after => runs.push(run.id),
                     Some(_) if !self.force => {}
-                    _ => runs.push(tx.enqueue(submission, *version, Line::Bulk, false, None).await?),
+                    _ => {
+                        let run = tx.enqueue(submission, *version, Line::Bulk, false, None).await?;
+                        if self.force {
+                            tx.force(run).await?;
+                        }
+                        runs.push(run);
+                    }
                 }
             }
         }
@@ -106,7 +112,7 @@ impl Service {
         let mut db = self.store.snapshot().await?;
         let began_after = regrade.began_after.unwrap_or(db.last_run().await?);
         let mut plans = Vec::new();
-        let mut tracker = MarkTracker::for_regrade(began_after);
+        let mut tracker = MarkTracker::for_regrade(began_after, RegradeExtent::forced_if(regrade.force));
         for assignment in assignments {
             let mut student = None;
             if let Some(typed) = &regrade.student {

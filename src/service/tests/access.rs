@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::course::*;
 use crate::model::{
-    Decision, MarkHistory, NewPublication, NewRuling, Points, ReportSubject, Rules, Run, RunId,
+    Decision, Filter, MarkHistory, NewPublication, NewRuling, Points, ReportSubject, Rules, Run, RunId,
 };
 use crate::service::{Caller, CaseQuery};
 
@@ -23,7 +23,7 @@ async fn a_student_is_no_teacher_and_sees_nobody_elses_work() {
     }
     refused(student.marks(&id("s102"), "", 10).await, "only their own");
     refused(student.submit(course.submission("s102", program(FULL)), Timestamp::now()).await, "only as s101");
-    assert!(student.runs(whole_history(), RunId(i64::MAX), 10).await.unwrap().is_empty());
+    assert!(student.runs(Filter::default(), RunId(i64::MAX), 10).await.unwrap().is_empty());
 }
 
 #[tokio::test]

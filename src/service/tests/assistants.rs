@@ -2,8 +2,8 @@
 
 use super::course::*;
 use crate::model::{
-    Comment, Decision, Enrolment, NewComment, Points, Policy, ReportSubject, Rules, RulingEffect, Run, RunId,
-    TokenRequest,
+    Comment, Decision, Enrolment, Filter, NewComment, Points, Policy, ReportSubject, Rules, RulingEffect,
+    Run, RunId, TokenRequest,
 };
 use crate::service::{Assistant, Caller, CaseQuery};
 
@@ -51,7 +51,7 @@ async fn an_assistants_lists_hold_only_their_own_classes_even_for_a_student_in_t
     other.enter("s101", "30", None).await;
     let assistant = own.assistant("A").await;
 
-    let runs = assistant.runs(whole_history(), RunId(i64::MAX), 10).await.unwrap();
+    let runs = assistant.runs(Filter::default(), RunId(i64::MAX), 10).await.unwrap();
     assert_eq!(Vec::from_iter(runs.into_iter().map(|run| Run::from(run).id)), [run]);
     let marks = assistant.marks(&id("s101"), "", 10).await.unwrap();
     assert_eq!(Vec::from_iter(marks.into_iter().map(|mark| mark.assignment)), [name("A/hw")]);

@@ -9,10 +9,10 @@ use super::fake_runner::{FakeRunner, ROWS};
 use crate::data_folder::DataFolder;
 use crate::model::{
     Alias, AssignmentEdit, AssignmentName, Author, ClassName, Clock, Decision, Digest, Digester,
-    EditedAssignment, Filter, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, Mark,
-    Member, NewAssignment, NewCase, NewComment, NewPublication, NewRuling, NewSubmission, Origin, Points,
-    Policy, Publication, Regrade, Regraded, Report, Result, RuleChanges, Rules, Run, RunId, SAMPLE_GROUP,
-    Scope, SetFor, Settings, Sheet, SourceFile, Stage, StudentId, SuiteName, SuitePlan, TokenRequest, Work,
+    EditedAssignment, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, Mark, Member,
+    NewAssignment, NewCase, NewComment, NewPublication, NewRuling, NewSubmission, Origin, Points, Policy,
+    Publication, Regrade, Regraded, Report, Result, RuleChanges, Rules, Run, RunId, SAMPLE_GROUP, Scope,
+    SetFor, Settings, Sheet, SourceFile, Stage, StudentId, SuiteName, SuitePlan, TokenRequest, Work,
     platform,
 };
 use crate::service::{Caller, Machines, Options, ProcessKind, Service, Student, Teacher};
@@ -361,18 +361,6 @@ pub fn run_of(receipt: &HandInReceipt) -> Option<RunId> {
     match receipt.outcome {
         HandInOutcome::Taken { run, .. } => run,
         HandInOutcome::Unreadable { .. } => None,
-    }
-}
-
-pub fn whole_history() -> Filter {
-    Filter {
-        student: None,
-        assignment: None,
-        suite: None,
-        problem: None,
-        verdict: None,
-        since: None,
-        until: None,
     }
 }
 

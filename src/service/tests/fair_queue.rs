@@ -62,6 +62,16 @@ async fn a_program_that_always_runs_out_of_time_is_run_once_on_each_subtask() {
 }
 
 #[tokio::test]
+async fn a_time_out_that_does_not_happen_again_costs_no_marks() {
+    let course = Course::new(Rules::default(), &[]).await;
+    for stumbles in 1..=2 {
+        course.runner.stumbles.store(stumbles, Relaxed);
+        let run = course.enter(&format!("s{stumbles}"), FULL, None).await;
+        assert_eq!((run.verdict, course.runner.stumbles.load(Relaxed)), (Some(Verdict::Accepted), 0));
+    }
+}
+
+#[tokio::test]
 async fn a_score_is_stored_before_the_search_which_outlives_its_process() {
     let course = Course::new(Rules::default(), &[]).await;
     course.runner.has_endless_runs.store(true, Relaxed);

@@ -26,6 +26,8 @@ pub const ROWS: i64 = 7000;
 pub struct FakeRunner {
     pub compiled: AtomicUsize,
     pub time_outs: Arc<AtomicUsize>,
+    /// So many of the next runs are held up by a busy neighbour, and run out of time.
+    pub stumbles: Arc<AtomicUsize>,
     /// A loop with no time slice, or a wrong program's run on an input from outside the suite, never ends.
     pub has_endless_runs: AtomicBool,
     /// Every program runs out of time, and the machine measures slow.
@@ -48,6 +50,7 @@ struct FakeProgram {
     uses_half_the_limit: bool,
     is_broken: bool,
     has_endless_runs: bool,
+    stumbles: Arc<AtomicUsize>,
     time_outs: Arc<AtomicUsize>,
 }
 
@@ -75,6 +78,7 @@ impl Runner for FakeRunner {
             uses_half_the_limit: is_borderline,
             is_broken: self.is_broken.load(Relaxed),
             has_endless_runs: self.has_endless_runs.load(Relaxed),
+            stumbles: self.stumbles.clone(),
             time_outs: self.time_outs.clone(),
         };
         let timed_out = source.contains("templates") && self.is_slow.load(Relaxed);
@@ -130,7 +134,9 @@ impl Executor for FakeProgram {
         let instance = problems::parse(input, None).unwrap().instance;
         let worth = Some(instance.values[0] - ROWS).filter(|worth| (0..=100).contains(worth));
         let fails = worth.is_some_and(|worth| worth > 0 && !self.passes.contains(&worth));
+        let stumbles = self.stumbles.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
         let overrun = match conditions.time_slice {
+            _ if stumbles => Some(Overrun::Cpu),
             Some(_) if self.loops => Some(Overrun::Slice),
             None if self.loops => Some(Overrun::Cpu),
             // Unlike a wrong answer, this starts no search for a counterexample.

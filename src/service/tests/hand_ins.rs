@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::course::*;
 use crate::model::{
-    Decision, HandIn, HandInReceipt, Import, ImportMode, Points, Policy, Regrade, Rules, Run, RunId, Scope,
-    Stage, SuiteName,
+    Decision, Filter, HandIn, HandInReceipt, Import, ImportMode, Points, Policy, Regrade, Rules, Run, RunId,
+    Scope, Stage, SuiteName,
 };
 
 #[tokio::test]
@@ -152,7 +152,7 @@ async fn a_dry_run_says_what_the_import_then_says_and_stores_nothing() {
     ];
     let dry = course.import_as(ImportMode::DryRun, None, &download).await;
     assert_eq!(course.marks().await, "19 missing, s101 missing");
-    assert_eq!(course.teacher.runs(whole_history(), RunId(i64::MAX), 10).await.unwrap().len(), 1);
+    assert_eq!(course.teacher.runs(Filter::default(), RunId(i64::MAX), 10).await.unwrap().len(), 1);
     let said = |receipts: &[HandInReceipt]| -> Vec<_> {
         receipts
             .iter()

@@ -116,7 +116,7 @@ async fn a_regrade_that_is_taken_up_again_grades_nothing_twice_and_knows_the_old
         (before.score, after.status, again.progress.total),
         (Some(Points::whole(100)), MarkStatus::Ungraded, 1)
     );
-    let filter = Filter { student: Some(id("s101")), ..whole_history() };
+    let filter = Filter { student: Some(id("s101")), ..Filter::default() };
     assert_eq!(course.teacher.runs(filter, RunId(i64::MAX), 10).await.unwrap().len(), 2);
 }
 

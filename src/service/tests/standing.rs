@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::course::*;
 use crate::model::{
-    Decision, Limit, Limits, ListedAssignment, NewSubmission, NewTry, Points, Policy, Rules, Run, RunId,
-    SourceFile, Stage, Standing,
+    Decision, Filter, Limit, Limits, ListedAssignment, NewSubmission, NewTry, Points, Policy, Rules, Run,
+    RunId, SourceFile, Stage, Standing,
 };
 use crate::service::Student;
 
@@ -116,7 +116,7 @@ async fn a_try_runs_only_the_samples_uses_no_attempt_and_is_limited() {
     refused(course.student("s101").await.try_program(course.try_with(None)).await, "20 a minute");
     course.student("s102").await.try_program(course.try_with(None)).await.unwrap();
     assert_eq!(listed(&student).await[0].1.parts[0].attempts_left, Some(1));
-    assert!(student.runs(whole_history(), RunId(i64::MAX), 10).await.unwrap().is_empty());
+    assert!(student.runs(Filter::default(), RunId(i64::MAX), 10).await.unwrap().is_empty());
 }
 
 #[tokio::test]

@@ -139,7 +139,7 @@ async fn marks_history_rulings_and_forgetting_agree_on_who_a_student_is() {
     other.rule(Decision::Score(name("other"), id("OCTO-1"), Some(Points::whole(70)))).await;
     assert_eq!(other.marks().await, "s101 70");
     for typed in ["s101", "S101", "octo-1"] {
-        let filter = Filter { student: Some(id(typed)), ..whole_history() };
+        let filter = Filter { student: Some(id(typed)), ..Filter::default() };
         assert_eq!(course.teacher.runs(filter, RunId(i64::MAX), 10).await.unwrap().len(), 2, "{typed}");
         assert_eq!(course.teacher.marks(&id(typed), "", 10).await.unwrap().len(), 2, "{typed}");
     }

@@ -21,9 +21,15 @@ pub fn to(path: impl Into<String>) -> Address {
 
 impl Address {
     /// In place of any value that it has. An empty one is left out.
-    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+    pub fn with(self, name: &'static str, value: impl ToString) -> Self {
+        self.with_all(name, [value])
+    }
+
+    pub fn with_all(mut self, name: &'static str, values: impl IntoIterator<Item = impl ToString>) -> Self {
         self.query.retain(|(old, _)| *old != name);
-        self.query.extend(Some((name, value.to_string())).filter(|(_, value)| !value.is_empty()));
+        self.query.extend(
+            values.into_iter().map(|value| (name, value.to_string())).filter(|(_, value)| !value.is_empty()),
+        );
         self
     }
 

@@ -5,6 +5,7 @@ mod assignment;
 mod assistants;
 mod background;
 mod cards;
+mod cases;
 mod class_choice;
 mod class_moves;
 mod class_settings;
@@ -41,8 +42,8 @@ mod uploaded_files;
 mod uploads;
 mod work;
 
+pub(super) use self::cases::{case_link, to_its_student};
 pub(super) use self::grid::show as grid;
-pub(super) use self::history::{case_link, to_its_student};
 pub(super) use self::home::show as home;
 pub(super) use self::staff_request::{HeldState, StaffRequest};
 use super::{Route, get, post};
@@ -88,9 +89,10 @@ pub(super) fn routes() -> Vec<Route> {
         get("/suite/try", problem::trying::show),
         post("/suite/try", problem::trying::act),
         post("/suite/replay", problem::trying::replay),
-        get("/history", history::search),
-        get("/runs/{run}/cases/{case}", history::case),
-        get("/runs/{run}/cases/{case}/input", history::input),
+        get("/history", history::page),
+        get("/history.csv", history::csv),
+        get("/runs/{run}/cases/{case}", cases::case),
+        get("/runs/{run}/cases/{case}/input", cases::input),
         get("/staff", assistants::show),
         post("/staff", assistants::act),
         get("/queue", queue::show),

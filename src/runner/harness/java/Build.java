@@ -29,9 +29,12 @@ import snapjudge.Compilation.Source;
  * folder before any test runs.
  */
 final class Build {
-    private static final Path FOLDER = Paths.get(".build");
+    /** The judge takes this status for the program's fault, and any other failure for its own. */
+    static final int REFUSED = 3;
     private static final int MOST_ERRORS = 20;
 
+    private final Path programFolder;
+    private final Path buildFolder;
     private final List<String> studentsFiles;
     private final List<Source> program = new ArrayList<>();
     private final List<File> libraries = new ArrayList<>();
@@ -42,72 +45,62 @@ final class Build {
     private final List<String> resources;
     private final boolean testsHaveDataFiles;
 
-    private Build(List<?> plan) throws IOException {
-        studentsFiles = strings(plan.get(0));
-        program.addAll(read(Paths.get("."), studentsFiles));
-        program.addAll(read(Paths.get("."), strings(plan.get(1))));
-        strings(plan.get(2)).forEach(path -> libraries.add(new File(path)));
-        strings(plan.get(3)).forEach(path -> frameworks.add(new File(path)));
-        Compilation.FLAGS.addAll(strings(plan.get(4)));
-        allowed = strings(plan.get(5));
+    private Build(Path folder) throws IOException {
+        programFolder = folder;
+        buildFolder = folder.resolve(".build");
+        List<?> plan = Json.read(Files.readString(buildFolder.resolve("plan.json")));
+        Compilation.openFiles(Json.strings(plan.get(4)));
+        studentsFiles = Json.strings(plan.get(0));
+        program.addAll(Compilation.read(folder, studentsFiles));
+        program.addAll(Compilation.read(folder, Json.strings(plan.get(1))));
+        Json.strings(plan.get(2)).forEach(path -> libraries.add(folder.resolve(path).toFile()));
+        Json.strings(plan.get(3)).forEach(path -> frameworks.add(folder.resolve(path).toFile()));
+        allowed = Json.strings(plan.get(5));
         isTheSolution = plan.get(6).equals("solution");
         for (Object set : (List<?>) plan.get(7)) {
-            testSets.add(read(FOLDER.resolve("tests"), strings(set)));
+            testSets.add(Compilation.read(buildFolder.resolve("tests"), Json.strings(set)));
         }
-        resources = strings(plan.get(8));
+        resources = Json.strings(plan.get(8));
         testsHaveDataFiles = plan.get(9).equals("data");
     }
 
     public static void main(String[] arguments) throws IOException {
-        new Build(Json.read(Files.readString(FOLDER.resolve("plan.json")))).run();
+        Runtime.getRuntime().halt(run(Paths.get(".")));
     }
 
-    private static List<String> strings(Object list) {
-        List<String> strings = new ArrayList<>();
-        ((List<?>) list).forEach(item -> strings.add((String) item));
-        return strings;
+    /** Builds the program in a folder, prints any errors, and gives the exit status. */
+    static int run(Path folder) throws IOException {
+        List<?> errors = new Build(folder).build();
+        errors.stream().limit(MOST_ERRORS).forEach(System.err::println);
+        return errors.isEmpty() ? 0 : REFUSED;
     }
 
-    private static List<Source> read(Path folder, List<String> paths) throws IOException {
-        List<Source> sources = new ArrayList<>();
-        for (String path : paths) {
-            sources.add(new Source(path, Files.readString(folder.resolve(path))));
-        }
-        return sources;
-    }
-
-    /** The judge takes this status for the program's fault, and any other for its own. */
-    private static void refuse(List<?> messages) {
-        messages.stream().limit(MOST_ERRORS).forEach(System.err::println);
-        System.exit(3);
-    }
-
-    private void run() throws IOException {
+    /** Gives the reasons for refusing the program, if there are any. */
+    private List<?> build() throws IOException {
         Compilation own = new Compilation(withGuardedEquals(), libraries);
         if (!own.run()) {
             // The messages must quote the student's own lines.
             Compilation plain = new Compilation(program, libraries);
-            refuse(plain.run() ? own.errors() : plain.errors());
+            return plain.run() ? own.errors() : plain.errors();
         }
-        ClassCheck check = new ClassCheck(own.classes, new HashSet<>(allowed), testsHaveDataFiles);
         StringBuilder tests = new StringBuilder();
         testSets.forEach(set -> set.forEach(source -> tests.append(source.text)));
-        for (Built built : own.classes.values()) {
-            if (studentsFiles.contains(built.source.path)) {
-                check.check(built, tests.toString());
+        try (ClassCheck check = new ClassCheck(own.classes, new HashSet<>(allowed), testsHaveDataFiles, frameworks)) {
+            for (Built built : own.classes.values()) {
+                if (studentsFiles.contains(built.source.path)) {
+                    check.check(built, tests.toString());
+                }
             }
-            Path file = Paths.get(built.name.replace('.', '/') + ".class");
-            Files.createDirectories(file.toAbsolutePath().getParent());
-            Files.write(file, built.bytes.toByteArray());
+            own.writeClasses(programFolder);
+            for (int place = 0; place < testSets.size() && (isTheSolution || check.messages.isEmpty()); place++) {
+                List<?> errors = buildTests(place, own, check);
+                if (!errors.isEmpty()) {
+                    return errors;
+                }
+            }
+            Files.write(buildFolder.resolve("allowed"), check.findings);
+            return isTheSolution ? List.of() : check.messages;
         }
-        for (int place = 0; place < testSets.size() && (isTheSolution || check.messages.isEmpty()); place++) {
-            buildTests(place, own, check);
-        }
-        if (!isTheSolution && !check.messages.isEmpty()) {
-            refuse(check.messages);
-        }
-        Files.write(FOLDER.resolve("allowed"), check.findings);
-        Runtime.getRuntime().halt(0);
     }
 
     /** Each `equals` method asks Equality first. Every line keeps its number. */
@@ -146,15 +139,16 @@ final class Build {
                 && method.getParameters().get(0).getType().toString().matches("(.*\\W)?Object");
     }
 
-    private void buildTests(int place, Compilation own, ClassCheck check) throws IOException {
+    /** Gives the errors if the tests do not compile with the solution. */
+    private List<?> buildTests(int place, Compilation own, ClassCheck check) throws IOException {
         List<File> classPath = new ArrayList<>(frameworks);
-        classPath.add(new File("."));
+        classPath.add(programFolder.toFile());
         TestRepair repair = new TestRepair();
         Compilation tests;
         if (isTheSolution) {
             tests = new Compilation(testSets.get(place), classPath);
             if (!tests.run()) {
-                refuse(tests.errors());
+                return tests.errors();
             }
         } else {
             tests = repair.compile(testSets.get(place), classPath);
@@ -172,12 +166,12 @@ final class Build {
             bundle.put("source " + built.name, built.source.path.getBytes(StandardCharsets.UTF_8));
         }
         for (String path : resources) {
-            bundle.put("resource " + path, Files.readAllBytes(FOLDER.resolve("tests").resolve(path)));
+            bundle.put("resource " + path, Files.readAllBytes(buildFolder.resolve("tests").resolve(path)));
         }
         if (repair.firstError != null) {
             bundle.put("error", (TestRepair.PREFIX + repair.firstError).getBytes(StandardCharsets.UTF_8));
         }
-        Path file = FOLDER.resolve(place + ".bundle");
+        Path file = buildFolder.resolve(place + ".bundle");
         try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
             out.writeInt(bundle.size());
             for (Map.Entry<String, byte[]> entry : bundle.entrySet()) {
@@ -186,5 +180,6 @@ final class Build {
                 out.write(entry.getValue());
             }
         }
+        return List.of();
     }
 }

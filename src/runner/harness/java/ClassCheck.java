@@ -1,6 +1,10 @@
 package snapjudge;
 
+import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +15,7 @@ import snapjudge.Compilation.Built;
 import snapjudge.Compilation.Source;
 
 /** Refuses a student's class that could read or change the tests, which will be in the same JVM. */
-final class ClassCheck {
+final class ClassCheck implements Closeable {
     /** The parts of the library that an exercise may use, as patterns for `package.Class#member`. */
     private static final Pattern OPEN = Pattern.compile(String.join("|",
             "\\[.*",
@@ -52,10 +56,24 @@ final class ClassCheck {
     final List<String> findings = new ArrayList<>();
     final List<String> messages = new ArrayList<>();
 
-    ClassCheck(Map<String, Built> own, Set<String> allowed, boolean testsHaveDataFiles) {
+    /** Only for looking names up. No class is loaded with it. */
+    private final URLClassLoader testsClassPath;
+
+    ClassCheck(Map<String, Built> own, Set<String> allowed, boolean testsHaveDataFiles, List<File> classPath)
+            throws IOException {
+        URL[] places = new URL[classPath.size()];
+        for (int at = 0; at < places.length; at++) {
+            places[at] = classPath.get(at).toURI().toURL();
+        }
+        testsClassPath = new URLClassLoader(places);
         this.testsHaveDataFiles = testsHaveDataFiles;
         this.own = own;
         this.allowed = allowed;
+    }
+
+    @Override
+    public void close() throws IOException {
+        testsClassPath.close();
     }
 
     /** `tests` is the text of all the teacher's test files. */
@@ -93,7 +111,7 @@ final class ClassCheck {
     }
 
     /** A class of the student's would take the place of one that the tests get through an import with a star. */
-    private static boolean hidesAnotherClass(String name, String tests) {
+    private boolean hidesAnotherClass(String name, String tests) {
         String simpleName = name.substring(name.lastIndexOf('.') + 1);
         if (exists(name)) {
             return true;
@@ -109,8 +127,8 @@ final class ClassCheck {
         return hides;
     }
 
-    private static boolean exists(String name) {
-        return ClassLoader.getSystemResource(name.replace('.', '/') + ".class") != null;
+    private boolean exists(String name) {
+        return testsClassPath.getResource(name.replace('.', '/') + ".class") != null;
     }
 
     private static String packageOf(String name) {

@@ -6,8 +6,11 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,11 +31,10 @@ import javax.tools.ToolProvider;
 /** One run of the compiler, from sources in memory to classes in memory. */
 final class Compilation {
     private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
-    private static final StandardJavaFileManager FILES =
-            COMPILER.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
 
-    /** The teacher's own flags for the compiler. */
-    static final List<String> FLAGS = new ArrayList<>();
+    /** These last for one program's compilations, so that its jars are opened once and are not kept for the next. */
+    private static StandardJavaFileManager files;
+    private static List<String> teachersFlags;
 
     /** One source file. */
     static final class Source extends SimpleJavaFileObject {
@@ -78,10 +80,15 @@ final class Compilation {
     final JavacTask task;
     private final DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
 
+    /** Its errors are kept for {@link #errors}. */
     Compilation(List<Source> sources, List<File> classPath) throws IOException {
-        FILES.setLocation(StandardLocation.CLASS_PATH, classPath);
-        FILES.setLocation(StandardLocation.SOURCE_PATH, List.of());
-        JavaFileManager inMemory = new ForwardingJavaFileManager<JavaFileManager>(FILES) {
+        this(sources, classPath, null);
+    }
+
+    /** Unless `messages` is null, it gets all that javac would print. */
+    Compilation(List<Source> sources, List<File> classPath, Writer messages) throws IOException {
+        files.setLocation(StandardLocation.CLASS_PATH, classPath);
+        JavaFileManager inMemory = new ForwardingJavaFileManager<JavaFileManager>(files) {
             @Override
             public JavaFileObject getJavaFileForOutput(
                     Location location, String name, JavaFileObject.Kind kind, FileObject source) {
@@ -89,9 +96,41 @@ final class Compilation {
                 return classes.get(name);
             }
         };
-        List<String> flags = new ArrayList<>(List.of("-proc:none", "-nowarn", "-Xmaxerrs", "1000"));
-        flags.addAll(FLAGS);
-        task = (JavacTask) COMPILER.getTask(new StringWriter(), inMemory, diagnostics, flags, null, sources);
+        List<String> flags = new ArrayList<>(List.of("-proc:none"));
+        if (messages == null) {
+            flags.addAll(List.of("-nowarn", "-Xmaxerrs", "1000"));
+        }
+        flags.addAll(teachersFlags);
+        Writer output = messages == null ? new StringWriter() : messages;
+        task = (JavacTask) COMPILER.getTask(output, inMemory, messages == null ? diagnostics : null, flags, null, sources);
+    }
+
+    static void openFiles(List<String> flags) throws IOException {
+        teachersFlags = flags;
+        files = COMPILER.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+        files.setLocation(StandardLocation.SOURCE_PATH, List.of());
+        // Without this, javac would look for plug-ins on the class path, and start them.
+        files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, List.of());
+    }
+
+    static void closeFiles() throws IOException {
+        files.close();
+    }
+
+    static List<Source> read(Path folder, List<String> paths) throws IOException {
+        List<Source> sources = new ArrayList<>();
+        for (String path : paths) {
+            sources.add(new Source(path, Files.readString(folder.resolve(path))));
+        }
+        return sources;
+    }
+
+    void writeClasses(Path folder) throws IOException {
+        for (Built built : classes.values()) {
+            Path file = folder.resolve(built.name.replace('.', '/') + ".class");
+            Files.createDirectories(file.getParent());
+            Files.write(file, built.bytes.toByteArray());
+        }
     }
 
     /** Compiles, and says whether that worked. */

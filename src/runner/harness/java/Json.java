@@ -18,6 +18,14 @@ final class Json {
         return (List<?>) new Json(text).next();
     }
 
+    static List<String> strings(Object list) {
+        List<String> strings = new ArrayList<>();
+        for (Object item : (List<?>) list) {
+            strings.add((String) item);
+        }
+        return strings;
+    }
+
     private Object next() {
         if (text.charAt(at++) == '"') {
             return restOfString();

@@ -8,9 +8,9 @@ use crate::model::{Comment, CommentId, Result, RunId, SourceFile, Sources, Stage
 use crate::report::{self, ShownRun, time};
 use crate::service::signed_by;
 use crate::web::replay;
+use crate::web::staff::cases::{case_in_full, case_link, graded_by};
 use crate::web::staff::fields::{button, hidden};
 use crate::web::staff::form::Form;
-use crate::web::staff::history::{case_in_full, case_link, graded_by};
 use crate::web::staff::links::Address;
 use crate::web::staff::staff_request::StaffRequest;
 

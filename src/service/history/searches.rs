@@ -1,0 +1,129 @@
+//! Decides what each caller may ask of the history, and counts what a search finds.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::model::zone::UNKNOWN_ZONE;
+use crate::model::{
+    ANSWER_BYTES, Count, CountKey, CountQuery, Counts, Error, Filter, HistoryUnit, MOST_COUNTS, NAME_BYTES,
+    Result, Scope,
+};
+use crate::problems;
+use crate::service::access::callers::ONLY_A_TEACHER;
+use crate::service::classes::matching::{ids_of, spellings_of};
+use crate::service::problems::no_such_problem;
+use crate::service::student::reading::deny;
+use crate::service::{Caller, Staff, Student};
+use crate::store::HistorySearch;
+
+/// Escaping can make a pattern three times as long as the name that it stands for.
+const PATTERN_BYTES: usize = 3 * NAME_BYTES;
+
+impl Caller {
+    pub(super) async fn history_search(&self, filter: Filter, unit: HistoryUnit) -> Result<HistorySearch> {
+        match self {
+            Self::Teacher(teacher) => teacher.history_search(filter, unit).await,
+            Self::Assistant(assistant) => assistant.history_search(filter, unit).await,
+            Self::Student(student) => student.history_search(filter, unit).await,
+        }
+    }
+}
+
+impl Student {
+    pub(in crate::service) async fn history_search(
+        &self,
+        filter: Filter,
+        unit: HistoryUnit,
+    ) -> Result<HistorySearch> {
+        if unit == HistoryUnit::Cases || filter.selects_cases() {
+            return deny(ONLY_A_TEACHER);
+        }
+        // A filter on verdicts would tell what an exam hides.
+        if filter.student.as_ref().is_some_and(|student| !self.is(student)) || !filter.verdicts.is_empty() {
+            return deny("a student may list only their own submissions, and not by verdict");
+        }
+        let students = Some(spellings_of(&mut self.service.store.read().await?, &self.id).await?);
+        Ok(HistorySearch { students, classes: filter.class.clone().map(|class| vec![class]), filter })
+    }
+}
+
+impl Staff {
+    pub(super) async fn history_search(&self, filter: Filter, unit: HistoryUnit) -> Result<HistorySearch> {
+        // Even a filter on a hidden test's name or answer would tell an assistant something about that test.
+        if unit == HistoryUnit::Cases || filter.selects_cases() {
+            self.reach_everything()?;
+        }
+        check(&filter, unit)?;
+        if let Some(name) = &filter.assignment {
+            self.reach_scope(&Scope::Assignment(name.clone())).await?;
+        }
+        filter.class.iter().try_for_each(|class| self.reach_class(class))?;
+        let mut db = self.service.store.read().await?;
+        if let Some(problem) = filter.problem.as_ref().filter(|problem| problems::find(problem).is_err())
+            && self.is_a_teacher()
+            && !db.has_cases_of(problem).await?
+        {
+            return Err(no_such_problem(problem));
+        }
+        let students = match (&filter.student, &filter.assignment) {
+            (None, _) => None,
+            (Some(typed), _) if !self.is_a_teacher() => Some(self.reach_student(&mut db, typed).await?),
+            (Some(typed), None) => Some(ids_of(&mut db, typed).await?),
+            (Some(typed), Some(assignment)) => {
+                Some(vec![self.service.student_in(&mut db, assignment, typed).await?])
+            }
+        };
+        let classes =
+            filter.class.clone().map(|class| vec![class]).or(self.reach.only_classes().map(Vec::from));
+        Ok(HistorySearch { filter, students, classes })
+    }
+
+    /// Counts the runs or the cases that the same filter would list.
+    pub async fn counts(&self, query: CountQuery) -> Result<Counts> {
+        let CountQuery { filter, key, zone, most, .. } = query;
+        let unit = if key == CountKey::Case { HistoryUnit::Cases } else { query.unit };
+        let search = self.history_search(filter, unit).await?;
+        let most = most.min(MOST_COUNTS);
+        let mut db = self.service.store.snapshot().await?;
+        let mut counts = match key {
+            CountKey::Day if zone.is_unknown() => return Err(Error::invalid("time_zone", UNKNOWN_ZONE)),
+            CountKey::Day => by_day(db.counts_over_time(&search, unit).await?, &zone),
+            _ => db.counts(&search, unit, key, most as i64 + 1).await?,
+        };
+        let has_more = counts.len() > most;
+        // The newest days are the ones to keep.
+        if key == CountKey::Day {
+            counts.drain(..counts.len().saturating_sub(most));
+        }
+        counts.truncate(most);
+        Ok(Counts { counts, has_more })
+    }
+}
+
+fn check(filter: &Filter, unit: HistoryUnit) -> Result<()> {
+    if unit == HistoryUnit::Runs && filter.selects_cases() {
+        return Err(Error::invalid("filter", "a test's name or answer can select only cases, and not runs"));
+    }
+    for (field, text, most) in
+        [("case", &filter.case, PATTERN_BYTES), ("answer", &filter.answer, ANSWER_BYTES)]
+    {
+        if text.as_ref().is_some_and(|text| text.len() > most) {
+            return Err(Error::invalid(
+                field,
+                format!("the {field} to search for is over the limit of {most} bytes"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn by_day(over_time: Vec<(Timestamp, i64, i64)>, zone: &TimeZone) -> Vec<Count> {
+    let mut days = std::collections::BTreeMap::new();
+    for (time, total, passed) in over_time {
+        let date = zone.to_datetime(time).date();
+        let day = days.entry(date).or_insert_with(|| Count { key: date.to_string(), total: 0, passed: 0 });
+        day.total += total;
+        day.passed += passed;
+    }
+    days.into_values().collect()
+}
