@@ -173,5 +173,5 @@ INSERT INTO case_blocks
 SELECT DISTINCT 'names under:', runs.id, block FROM runs JOIN case_blocks ON run = id WHERE submission IS NULL;
 
 INSERT INTO case_blocks
-SELECT DISTINCT 'answer:' || substr(answer, 1, 32), run, sequence / 256
+SELECT DISTINCT 'answer:' || replace(substr(answer, 1, 32), char(10), ' '), run, sequence / 256
 FROM runs JOIN cases ON run = id WHERE submission IS NULL AND answer IS NOT NULL;

@@ -21,6 +21,7 @@ impl ToWire<v1::Filter> for Filter {
             since: self.since.to_wire(),
             until: self.until.to_wire(),
             by_hand_in_time: self.by_hand_in,
+            only_last_graded: self.only_last_graded,
             only_latest: self.only_latest,
         }
     }
@@ -43,6 +44,7 @@ impl FromWire<Filter> for v1::Filter {
             since: self.since.to_model()?,
             until: self.until.to_model()?,
             by_hand_in: self.by_hand_in_time,
+            only_last_graded: self.only_last_graded,
             only_latest: self.only_latest,
         })
     }

@@ -127,6 +127,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
     let session = &Session::new(flags);
+    let runs_until_stopped = matches!(&command, Command::History(args) if args.follow);
     let as_client = match command {
         Command::Solve(args) if args.needs_the_judge() => solve::run_own(args, session, out).boxed_local(),
         Command::Solve(args) => return solve::run(args, session.limits, out),
@@ -165,18 +166,21 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Problem(args) => problem::run(args, session, out).boxed_local(),
         Command::Suite(args) => suite::run(args, session, out).boxed_local(),
     };
-    block_on(to_its_end(session, as_client).boxed_local())
+    block_on(to_its_end(session, as_client, runs_until_stopped).boxed_local())
 }
 
 type Running<'a> = LocalBoxFuture<'a, Result<Exit>>;
 
 /// Whatever ends the command, a judge that it started stops in good order.
-async fn to_its_end(session: &Session, command: Running<'_>) -> Result<Exit> {
+async fn to_its_end(session: &Session, command: Running<'_>, runs_until_stopped: bool) -> Result<Exit> {
     let stop = stop_signal()?;
     let outcome = tokio::select! {
         outcome = command => outcome,
         never = session.explain_any_wait() => never,
-        () = stop => Err(anyhow!("interrupted; all that was judged so far is stored")),
+        () = stop => match runs_until_stopped {
+            true => Ok(Exit::Done),
+            false => Err(anyhow!("interrupted; all that was judged so far is stored")),
+        },
     };
     session.close().await;
     outcome

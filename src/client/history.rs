@@ -17,6 +17,7 @@ pub enum FollowEvent {
     Begun(Option<String>),
     Stored(Box<HistoryItem>),
     Reconnecting,
+    Reconnected,
 }
 
 impl Client {
@@ -83,7 +84,7 @@ impl Client {
                     let event = match reply.item {
                         Some(item) => FollowEvent::Stored(Box::new(item.to_model()?)),
                         None if is_first => FollowEvent::Begun(reply.note),
-                        None => continue,
+                        None => FollowEvent::Reconnected,
                     };
                     if listener(event).is_break() {
                         return Ok(());

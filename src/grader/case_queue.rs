@@ -4,7 +4,7 @@
 //! a hidden case could otherwise pass its input on through anything that outlives a run, such as the counters
 //! of process ids and inodes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ use super::on_core::ProgramOnCore;
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::suite::LoadedSuite;
+use super::time_outs::{Confirming, Stakes, TimeOuts};
 use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Verdict};
 use crate::runner::Audience;
 use crate::sandbox::Overrun;
@@ -55,8 +56,8 @@ pub struct CaseQueue<'a> {
     samples: usize,
     may_vary: bool,
     known: HashMap<usize, KnownResult>,
-    /// While a program has only ever run out of time, the second runs that confirm that are left for another pass.
-    may_put_off_confirming: bool,
+    extent: Extent,
+    is_the_first_pass: bool,
     all_taken: CancellationToken,
     case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
@@ -72,7 +73,8 @@ struct CasesSoFar<'a> {
     skipping: Skipping<'a>,
     countdown: Countdown<'a>,
     details: CaseDetails,
-    has_put_off_confirming: bool,
+    time_outs: TimeOuts,
+    timed_out: HashSet<&'a CaseData>,
     symptom_log: SymptomLog,
     /// Packages repeat a case in each subtask that it fits, and it is run only once.
     judged: HashMap<&'a CaseData, KnownResult>,
@@ -106,15 +108,6 @@ struct NextCase {
     is_endless: bool,
 }
 
-/// Whether a time-out in a case's run will count as confirmed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Confirming {
-    Now,
-    PutOff,
-    /// The program has run out of time so often that it is no surprise.
-    NotNeeded,
-}
-
 impl<'a> CaseQueue<'a> {
     pub fn new(plan: CasePlan<'a>, known: KnownResults) -> Self {
         let CasePlan { suite, settings, extent, may_vary, listener } = plan;
@@ -130,7 +123,8 @@ impl<'a> CaseQueue<'a> {
             skipping: Skipping::new(suite.scheme(settings), extent, order.first().copied()),
             countdown: Countdown::new(suite.scheme(settings)),
             details: CaseDetails { io_note: known.io_note, ..CaseDetails::default() },
-            has_put_off_confirming: false,
+            time_outs: TimeOuts::default(),
+            timed_out: HashSet::new(),
             symptom_log: known.symptom_log.unwrap_or_else(|| SymptomLog::new(&suite.cases, settings)),
             judged: HashMap::new(),
             readings: BTreeMap::new(),
@@ -145,7 +139,8 @@ impl<'a> CaseQueue<'a> {
             samples,
             may_vary,
             known: known.results,
-            may_put_off_confirming: is_the_first_pass && suite.cases.len() <= MOST_KNOWN_CASES,
+            extent,
+            is_the_first_pass,
             all_taken: CancellationToken::new(),
             case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
@@ -233,28 +228,21 @@ impl<'a> CaseQueue<'a> {
     }
 
     /// Passes over those that are skipped.
-    fn take_next(&self) -> Option<NextCase> {
-        let mut so_far = self.so_far();
+    fn take_next(&self, so_far: &mut CasesSoFar) -> Option<NextCase> {
         let mut taken = None;
         while taken.is_none()
             && let Some(&index) = self.order.get(so_far.taken)
-            && self.may_begin(&so_far)
+            && self.may_begin(so_far)
         {
             let case = &self.suite.cases[index];
             so_far.taken += 1;
             if so_far.skipping.skips(case) {
-                self.note(&mut so_far, skipped(index), None);
+                self.note(so_far, skipped(index), None);
                 continue;
             }
-            let confirming = if so_far.skipping.is_slow() {
-                Confirming::NotNeeded
-            } else if self.may_put_off_confirming && so_far.skipping.may_be_endless() {
-                Confirming::PutOff
-            } else {
-                Confirming::Now
-            };
+            let confirming = self.confirming(index, so_far);
             let is_the_second_run = self.known.get(&index).is_some_and(|known| known.is_unconfirmed);
-            let runs_twice = confirming == Confirming::Now && !is_the_second_run;
+            let runs_twice = confirming == Confirming::ByASecondRun && !is_the_second_run;
             let options = RunOptions {
                 time_out: if runs_twice { TimeOut::Confirm } else { TimeOut::Believe },
                 audience: self.audience_of(index),
@@ -289,12 +277,33 @@ impl<'a> CaseQueue<'a> {
         taken
     }
 
+    fn confirming(&self, index: usize, so_far: &CasesSoFar) -> Confirming {
+        let stakes = self.stakes(index, so_far);
+        let is_settled =
+            !self.is_the_first_pass && stakes != Stakes::Hidden && self.known.contains_key(&index);
+        if self.extent != Extent::Full || is_settled {
+            return Confirming::NotNeeded;
+        }
+        so_far
+            .time_outs
+            .confirming(stakes, self.is_the_first_pass && self.suite.cases.len() <= MOST_KNOWN_CASES)
+    }
+
+    fn stakes(&self, index: usize, so_far: &CasesSoFar) -> Stakes {
+        let case = &self.suite.cases[index];
+        match self.settings.shows(&case.group) {
+            true if so_far.skipping.is_only_a_sample(case) => Stakes::Sample,
+            true => Stakes::Shown,
+            false => Stakes::Hidden,
+        }
+    }
+
     fn audience_of(&self, index: usize) -> Audience {
         if self.settings.shows(&self.suite.cases[index].group) { Audience::Student } else { Audience::Staff }
     }
 
     async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {
-        let Some(next) = self.take_next() else { return Ok(()) };
+        let Some(next) = self.take_next(&mut self.so_far()) else { return Ok(()) };
         let name = &self.suite.cases[next.index].name;
         self.run_and_record(program, next).await.map_err(|error| match error {
             Error::Internal(cause) => Error::Internal(format!("test {name}: {cause}")),
@@ -303,10 +312,12 @@ impl<'a> CaseQueue<'a> {
     }
 
     async fn run_and_record(&self, program: &mut ProgramOnCore<'_>, next: NextCase) -> Result<()> {
-        let NextCase { index, companions, options, confirming, is_endless } = next;
+        let NextCase { index, companions, options, mut confirming, is_endless } = next;
         let of_a_twin =
             self.suite.case_files(index).and_then(|files| self.so_far().judged.get(files).cloned());
-        let will_do = |known: &KnownResult| !known.is_unconfirmed || confirming != Confirming::Now;
+        let will_do = |known: &KnownResult| {
+            !known.is_unconfirmed || [Confirming::Later, Confirming::NotNeeded].contains(&confirming)
+        };
         if let Some(known) = of_a_twin.or_else(|| self.known.get(&index).cloned()).filter(will_do) {
             return self.record(index, known, confirming, None);
         }
@@ -316,11 +327,15 @@ impl<'a> CaseQueue<'a> {
         }
         let test = prepare::case(self.suite, index).await?;
         if test.as_junit().is_none() {
-            return self.record_run(
-                index,
-                run_case(program, &test, self.settings, options).await?,
-                confirming,
-            );
+            let mut run = run_case(program, &test, self.settings, options).await?;
+            if confirming == Confirming::ByTheNextSample
+                && run.outcome.overrun == Some(Overrun::Cpu)
+                && !Box::pin(self.another_sample_times_out(program)).await?
+            {
+                run = Box::pin(run_case(program, &test, self.settings, options)).await?;
+                confirming = Confirming::ByASecondRun;
+            }
+            return self.record_run(index, run, confirming);
         }
         let mut tests = vec![test];
         for &companion in &companions {
@@ -329,11 +344,27 @@ impl<'a> CaseQueue<'a> {
         let runs = Box::pin(run_together(program, &Vec::from_iter(&tests), self.settings, options)).await?;
         // JUnit's tests are timed inside their JVM, and get no second run.
         let mut runs = [index].into_iter().chain(companions).zip(runs);
-        runs.try_for_each(|(index, run)| self.record_run(index, run, Confirming::Now))
+        runs.try_for_each(|(index, run)| self.record_run(index, run, Confirming::ByASecondRun))
+    }
+
+    /// Runs the next sample, if there is one left and none has timed out yet.
+    async fn another_sample_times_out(&self, program: &mut ProgramOnCore<'_>) -> Result<bool> {
+        let next = {
+            let mut so_far = self.so_far();
+            let is_a_sample = |&index: &usize| self.stakes(index, &so_far) == Stakes::Sample;
+            let is_wanted =
+                !so_far.time_outs.any_on_a_sample() && self.order.get(so_far.taken).is_some_and(is_a_sample);
+            if is_wanted { self.take_next(&mut so_far) } else { None }
+        };
+        if let Some(next) = next {
+            self.run_and_record(program, NextCase { confirming: Confirming::NotNeeded, ..next }).await?;
+        }
+        Ok(self.so_far().time_outs.any_on_a_sample())
     }
 
     fn record_run(&self, index: usize, run: CaseRun, confirming: Confirming) -> Result<()> {
-        let is_unconfirmed = run.outcome.overrun == Some(Overrun::Cpu) && confirming != Confirming::Now;
+        let is_unconfirmed =
+            run.outcome.overrun == Some(Overrun::Cpu) && confirming != Confirming::ByASecondRun;
         let result =
             KnownResult { judgement: run.judgement, usage: ending::usage(&run.outcome), is_unconfirmed };
         if let Some(files) = self.suite.case_files(index) {
@@ -373,10 +404,14 @@ impl<'a> CaseQueue<'a> {
         } else if is_hidden && so_far.first_hidden_failure.as_ref().is_none_or(|(first, _)| index < *first) {
             so_far.first_hidden_failure = Some((index, longer_output));
         }
-        if is_unconfirmed {
-            so_far.details.unconfirmed.insert(index);
-            so_far.has_put_off_confirming |= confirming == Confirming::PutOff;
-        }
+        so_far.details.unconfirmed.extend(is_unconfirmed.then_some(index));
+        let has_a_twin = |files| outcome.verdict == Verdict::TimeLimit && !so_far.timed_out.insert(files);
+        let runs = match self.suite.case_files(index).is_some_and(has_a_twin) {
+            true => 0,
+            false => 2 - usize::from(is_unconfirmed),
+        };
+        let stakes = self.stakes(index, &so_far);
+        so_far.time_outs.note(outcome.verdict, runs, stakes, confirming);
         self.note(&mut so_far, outcome, symptoms);
         so_far.details.io_note = so_far.details.io_note.take().or(io_note);
         self.case_ended.notify_waiters();
@@ -415,7 +450,7 @@ impl<'a> CaseQueue<'a> {
         let CasesSoFar {
             mut outcomes,
             mut details,
-            has_put_off_confirming,
+            time_outs,
             skipping,
             symptom_log,
             readings,
@@ -448,10 +483,6 @@ impl<'a> CaseQueue<'a> {
             }
             skipping.note(case, &outcomes[index]);
         }
-        if skipping.is_surely_endless() {
-            details.unconfirmed.clear();
-        }
-        let needs_confirming = has_put_off_confirming && !details.unconfirmed.is_empty();
-        CasesRun { outcomes, details, symptom_log, needs_confirming, varies }
+        CasesRun { outcomes, details, symptom_log, needs_confirming: time_outs.need_another_pass(), varies }
     }
 }

@@ -91,10 +91,13 @@ impl Grader {
         let may_vary =
             is_exercise && evidence.language().is_some_and(|language| varying::may_vary(language, &source));
         let plan = CasePlan { suite: &suite, settings: &settings, extent: Extent::Full, may_vary, listener };
-        let basis = self.basis(files, &suite, &settings).await?;
+        let basis = self.basis(files, &suite, &settings, isolation).await?;
         let mut earlier =
             job.earlier.clone().zip(basis).and_then(|(earlier, basis)| Reusable::new(*earlier, basis));
-        let mut known = earlier.as_ref().map(Reusable::results).unwrap_or_default();
+        let mut known =
+            earlier.as_ref().map(|earlier| earlier.results(&suite, &settings)).unwrap_or_default();
+        let is_shown = |index: usize| settings.shows(&suite.cases[index].group);
+        let runs_a_hidden_case = known.lacks_a_hidden_case(&suite, &settings);
         let (mut grading, model, symptom_log) = loop {
             let CasesRun { outcomes, details, symptom_log, varies, .. } =
                 self.run_cases(&*program, plan, known, core).await?;
@@ -117,7 +120,8 @@ impl Grader {
             }
             // The feedback has to be worked out again, and the history does not keep enough of a failure for that.
             let mut to_repeat = symptom_log.lacking(&grading.outcomes, &record.grounds.first_failures);
-            to_repeat.retain(|&index| earlier.has_the_case(index));
+            to_repeat
+                .retain(|&index| earlier.has_the_case(index) && !(is_shown(index) && runs_a_hidden_case));
             if to_repeat.is_empty() {
                 break (grading, model, symptom_log);
             }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::case::{Judgement, PassDetails};
 use super::common_errors::SymptomLog;
-use crate::model::{CaseOutcome, Usage};
+use super::suite::LoadedSuite;
+use crate::model::{CaseOutcome, Settings, Usage};
 
 /// On a suite with more cases, no result is kept for another pass.
 pub const MOST_KNOWN_CASES: usize = 10_000;
@@ -55,6 +56,11 @@ pub struct KnownResults {
 }
 
 impl KnownResults {
+    pub fn lacks_a_hidden_case(&self, suite: &LoadedSuite, settings: &Settings) -> bool {
+        let mut cases = suite.cases.iter().enumerate();
+        cases.any(|(index, case)| !settings.shows(&case.group) && !self.results.contains_key(&index))
+    }
+
     /// For another pass of the same grading, which is to run the cases at `to_repeat` again.
     pub fn after_a_pass(
         outcomes: &[CaseOutcome],

@@ -27,6 +27,7 @@ mod source_rules;
 mod suite;
 mod task;
 mod test_listing;
+mod time_outs;
 mod tools;
 mod tries;
 mod varying;

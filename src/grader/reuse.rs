@@ -1,6 +1,6 @@
 //! Lets a regrade run only the tests that have changed.
 //!
-//! A test's result depends on the program, the test, the problem's rules and limits, and the toolchain. The queue
+//! A test's result depends on the program, the test, the problem's rules and limits, the toolchain and the sandbox. The queue
 //! finds the tests that are unchanged. A grading leaves a record of everything else, which the next one checks here.
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +10,8 @@ use super::job::EarlierGrading;
 use super::known_results::{CaseDetails, KnownResults, MOST_KNOWN_CASES};
 use super::suite::LoadedSuite;
 use crate::model::{
-    CaseOutcome, Counterexample, Digest, Digester, Grading, Hint, Package, Result, Settings, SourceFile,
-    Verdict,
+    CaseOutcome, Counterexample, Digest, Digester, Grading, Hint, Isolation, Package, Result, Settings,
+    SourceFile, Verdict,
 };
 
 /// All that a grading depends on, apart from the tests.
@@ -53,6 +53,7 @@ impl Grader {
         files: &[SourceFile],
         suite: &LoadedSuite,
         settings: &Settings,
+        isolation: Option<Isolation>,
     ) -> Result<Option<Basis>> {
         if suite.cases.len() > MOST_KNOWN_CASES {
             return Ok(None);
@@ -71,7 +72,8 @@ impl Grader {
         }
         files.iter().for_each(|file| _ = digester.add(&file.file_name).add(&file.source));
         let limits = Settings { bounds: Vec::new(), scoring: Vec::new(), ..settings.clone() };
-        let of_results = digester.add_json(&limits).add_json(&package.map(what_decides_results)).finish();
+        let of_results =
+            digester.add_json(&(limits, isolation)).add_json(&package.map(what_decides_results)).finish();
         let makers_of_inputs =
             package.map(|package| (&package.solution, &package.generator, &package.validators));
         let of_feedback = digester.add_json(&settings.bounds).add_json(&makers_of_inputs).finish();
@@ -132,11 +134,21 @@ impl Reusable {
         (record.basis.of_results == basis.of_results).then_some(Self { earlier, record })
     }
 
-    pub fn results(&self) -> KnownResults {
+    pub fn results(&self, suite: &LoadedSuite, settings: &Settings) -> KnownResults {
         let details = &self.record.details;
         let known = |(&index, outcome)| Some((index, details.result_of(outcome)?));
         let results = self.earlier.outcomes.iter().filter_map(known).collect();
-        KnownResults { results, io_note: details.io_note.clone(), symptom_log: None }
+        let mut known = KnownResults { results, io_note: details.io_note.clone(), symptom_log: None };
+        // New feedback may need the first failure that students see, and that cannot be run after a hidden case.
+        let is_a_shown_failure = |(index, outcome): &(&usize, &CaseOutcome)| {
+            outcome.verdict.failed() && settings.shows(&suite.cases[**index].group)
+        };
+        if known.lacks_a_hidden_case(suite, settings)
+            && let Some((index, _)) = self.earlier.outcomes.iter().find(is_a_shown_failure)
+        {
+            known.results.remove(index);
+        }
+        known
     }
 
     pub fn has_the_case(&self, index: usize) -> bool {

@@ -7,7 +7,7 @@ use crate::model::{CaseOutcome, GroupRule, SAMPLE_GROUP, TestCase, Verdict};
 use crate::scoring::{Comparison, Scheme};
 
 /// After this many time-outs, cases that cannot change the score are skipped.
-const MOST_TIME_OUTS: usize = 3;
+pub const MOST_TIME_OUTS: usize = 3;
 
 /// How many of a suite's cases a program is run on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,7 @@ pub struct Skipping<'a> {
     /// The place in the suite of the case that is run first.
     first_case: Option<usize>,
     has_points: bool,
+    samples_have_points: bool,
     rules: HashMap<&'a str, &'a GroupRule>,
     /// Those that count in another group too.
     shared_cases: HashSet<&'a str>,
@@ -38,7 +39,6 @@ struct SoFar {
     /// The very first case ran out of time, so the program is likely to on all.
     never_ends: bool,
     any_has_ended: bool,
-    any_was_in_time: bool,
     failed_groups: HashSet<Arc<str>>,
     /// For each group that has begun, whether any of its cases has ended.
     begun_groups: HashMap<Arc<str>, bool>,
@@ -50,6 +50,9 @@ impl<'a> Skipping<'a> {
             extent,
             first_case,
             has_points: groups.iter().any(|group| group.points.is_some()),
+            samples_have_points: groups
+                .iter()
+                .any(|group| group.name == SAMPLE_GROUP && group.points.is_some()),
             rules: rules.iter().map(|rule| (rule.group.as_str(), rule)).collect(),
             shared_cases: rules.iter().flat_map(|rule| &rule.shared_cases).map(String::as_str).collect(),
             so_far: SoFar::default(),
@@ -71,27 +74,22 @@ impl<'a> Skipping<'a> {
         so_far.time_outs += usize::from(timed_out);
         so_far.never_ends |= timed_out && Some(outcome.index) == self.first_case;
         so_far.any_has_ended = true;
-        so_far.any_was_in_time |= !timed_out && outcome.verdict != Verdict::Skipped;
         so_far.begun_groups.insert(case.group.clone(), true);
         if !outcome.verdict.passed() {
             so_far.failed_groups.insert(case.group.clone());
         }
     }
 
-    /// Whether a time-out is no surprise, or bears on no mark.
-    pub fn is_slow(&self) -> bool {
-        self.extent != Extent::Full || self.so_far.time_outs >= MOST_TIME_OUTS
+    fn is_slow(&self) -> bool {
+        self.so_far.time_outs >= MOST_TIME_OUTS
     }
 
-    /// Whether every case that has been run so far has run out of time.
-    pub fn may_be_endless(&self) -> bool {
-        !self.so_far.any_was_in_time
-    }
-
-    /// Whether the program has run out of time as often in a row as it would have if each of its first time-outs
-    /// had been confirmed. A busy neighbour is then no likelier an explanation than it would have been.
-    pub fn is_surely_endless(&self) -> bool {
-        self.may_be_endless() && self.so_far.time_outs >= 2 * MOST_TIME_OUTS
+    /// Whether it is a sample whose result counts in no score, except through whether all the samples pass.
+    pub fn is_only_a_sample(&self, case: &TestCase) -> bool {
+        &*case.group == SAMPLE_GROUP
+            && self.has_points
+            && !self.samples_have_points
+            && !self.shared_cases.contains(&*case.name)
     }
 
     pub fn skips(&self, case: &TestCase) -> bool {

@@ -36,6 +36,8 @@ pub struct Filter {
     pub until: Option<Timestamp>,
     /// Times are those at which submissions were handed in, and not those at which runs began.
     pub by_hand_in: bool,
+    /// Leaves out the runs that a regrade has replaced.
+    pub only_last_graded: bool,
     /// Only the newest run of each student's latest submission for each part.
     pub only_latest: bool,
 }
@@ -71,6 +73,7 @@ impl HistoryUnit {
 pub enum CountKey {
     Student,
     /// The case's name. It is always cases that are counted by it.
+    #[strum(to_string = "case", serialize = "test")]
     Case,
     Verdict,
     /// A run counts once for each problem that it has a case of.

@@ -16,10 +16,8 @@ const MOST_CPU_A_TEST: Duration = Duration::from_millis(400);
 /// Once this many shared JVMs have had to be stopped, the program's other tests each get a new one.
 const MOST_STOPS: usize = 2;
 
-/// No shared JVM lives long enough to gain from the optimising compiler, and with every
-/// identity hash the same, a test cannot count the objects that earlier tests have hashed.
-pub const FLAGS: [&str; 3] =
-    ["-XX:TieredStopAtLevel=1", "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"];
+/// No shared JVM lives long enough to gain from the optimising compiler.
+pub const FLAG: &str = "-XX:TieredStopAtLevel=1";
 
 /// How sharing has gone for one program, in all its sandboxes.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 //! | term | some case in the block |
 //! | --- | --- |
 //! | a verdict, or a problem | has it |
-//! | `answer:ROSE` | has an answer that begins so |
+//! | `answer:ROSE` | has an answer that begins so, with spaces for line breaks |
 //! | `names from:c1` | has a name that begins so, and other terms say how such names go on |
 //! | `names under:c12` | has a name that begins so, and may go on in any way |
 //! | `letters:HEX` | The ASCII characters in all the block's names, a bit for each |
@@ -86,7 +86,7 @@ fn bits_of(bytes: impl Iterator<Item = u8>) -> u128 {
 }
 
 pub(super) fn for_answer(answer: &str) -> String {
-    "answer:".chars().chain(answer.chars().take(ANSWER_CHARACTERS)).collect()
+    "answer:".chars().chain(answer.chars().take(ANSWER_CHARACTERS)).collect::<String>().replace('\n', " ")
 }
 
 pub(super) fn for_tests_of(upload: RunId) -> String {

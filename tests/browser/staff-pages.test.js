@@ -43,7 +43,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     [`/runs/${runs[2]}/cases/1`, {}, "Download the input"],
     ["/history", {}, "Upload"],
     ["/history", { cases: "on", student: id }, "Test"],
-    ["/history", { by: "student", ...inClass }, "3 not passed"],
+    ["/history", { by: "student", ...inClass }, "Not passed"],
     ["/history", { by: "case", live: "on" }, "most failures first"],
     ["/class", inClass, "Total"],
     ["/assignment", assignment, "Late penalty"],
@@ -139,18 +139,14 @@ test("a teacher finds the test that the class fails most, and watches it change"
   const page = await course.asTeacher();
   await follow(page, "History");
   await page.getByLabel("Assignment").fill("w");
-  await page.getByLabel("Keep up to date").check();
-  await press(page, "Search");
-  await page.waitForURL(/assignment=w/);
-  await follow(page, "By test");
-  const firstBar = page.locator(".counts tbody tr").first();
-  await firstBar.filter({ hasText: "far apart" }).filter({ hasText: "2 not passed" }).waitFor();
-
+  await press(page, "By test");
+  await page.waitForURL(/assignment=w.*by=case/);
+  await follow(page, "Keep up to date");
+  await sees(page, "Stop updating");
   handIn("s103", "ROSE SCARLET SCARLET");
-  await follow(page, "2 of 3 not passed");
-  await page.waitForURL(/test=far/);
-  await page.getByLabel("Wrong answer").check();
-  await press(page, "Search");
+  const hardest = page.locator(".counts tbody tr").first().filter({ hasText: "far apart" });
+  await hardest.getByRole("link", { name: "3" }).waitFor();
+  await hardest.getByRole("link", { name: "2" }).click();
   await page.waitForURL(/verdict=wrong_answer/);
   assert.deepEqual(await page.locator("#live tbody th").allInnerTexts(), ["s102", "s101"]);
   const [download] = await Promise.all([page.waitForEvent("download"), follow(page, "Download as CSV")]);

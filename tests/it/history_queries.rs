@@ -49,8 +49,9 @@ fn text<'a>(line: &'a Value, field: &str) -> &'a str {
 
 type Fits = fn(&Value) -> bool;
 
-const OF_RUNS_AND_CASES: [(&str, Fits); 7] = [
+const OF_RUNS_AND_CASES: [(&str, Fits); 8] = [
     ("", |_| true),
+    ("--last-graded", |line| ![2, 3, 4].contains(&line["run"].as_i64().unwrap())),
     ("--class A", |line| line["assignment"] == "hwA"),
     ("--class B --student s1", |_| false),
     ("--verdict wrong_answer --verdict solved", |line| {
@@ -130,6 +131,22 @@ fn days_are_those_of_the_askers_zone_and_a_regrade_keeps_its_hand_in_time() {
 }
 
 #[test]
+fn an_answer_of_several_lines_is_found_as_it_is_shown() {
+    let desk = Desk::new();
+    desk.write("p/1.in", "1")
+        .write("p/1.ans", "50.00\nFAIL\n")
+        .write("p/2.in", "2")
+        .write("p/2.ans", "50.00\n");
+    desk.run("problem add p").status(0);
+    for answer in ["50.00 FAIL", "50.00\nFAIL\n"] {
+        assert_eq!(
+            fields(&desk.run_with("history --json --answer", &[answer]).json(), "case", "name"),
+            ["1"]
+        );
+    }
+}
+
+#[test]
 fn csv_has_the_fields_and_the_values_of_the_json() {
     let desk = a_term();
     for (flags, kind) in [("", "run"), ("--cases", "case"), ("--by student", "count")] {
@@ -167,7 +184,7 @@ fn the_page_draws_counts_that_lead_to_their_rows_and_exports_them() {
             counts.lines().skip(1).map(|row| row.split(',').nth(1).unwrap().parse::<usize>().unwrap());
         let chart = teacher.get(&format!("/history?{search}")).is(200).text;
         let bars = chart
-            .split("<td><a href=\"")
+            .split("<td class=\"bars\"><a href=\"")
             .skip(1)
             .map(|rest| rest.split('"').next().unwrap().replace("&amp;", "&"));
         let listed = bars.map(|address| teacher.get(&address).is(200).text.matches("href=\"/runs/").count());
@@ -176,10 +193,13 @@ fn the_page_draws_counts_that_lead_to_their_rows_and_exports_them() {
         assert!(!expected.is_empty());
         assert_eq!(Vec::from_iter(listed), expected, "{search}");
     }
+    teacher.get("/history.csv?by=student").shows("s2,2,1");
+    teacher.get("/history.csv?by=student&which=all").shows("s2,4,2");
+    teacher.get("/history?test=big-1").shows("*/big-1");
     teacher.get("/history?until=2026-03-01").shows("Regraded").hides("s2");
     teacher.get("/history?until=2026-03-01&dates=graded").shows("Nothing matches");
     let exported = teacher.get("/history.csv?cases=on&verdict=solved&verdict=accepted").text;
-    let printed = desk.run("history --csv --cases --verdict solved,accepted").stdout;
+    let printed = desk.run("history --csv --cases --last-graded --verdict solved,accepted").stdout;
     assert_eq!(exported, format!("\u{FEFF}{printed}"));
 }
 
@@ -322,7 +342,7 @@ async fn each_follower_gets_only_what_it_may_see_and_only_while_its_token_lasts(
 fn the_command_follows_through_a_restart_of_the_daemon() {
     let desk = Desk::new();
     let daemon = desk.serve();
-    let mut following = Process(daemon.command(&desk, "history --follow --json --limit 3").spawn().unwrap());
+    let mut following = Process(daemon.command(&desk, "history --follow --json").spawn().unwrap());
     let mut notes = BufReader::new(following.0.stderr.take().unwrap()).lines();
     let mut lines = BufReader::new(following.0.stdout.take().unwrap()).lines();
     let mut next_run =
@@ -337,7 +357,7 @@ fn the_command_follows_through_a_restart_of_the_daemon() {
     let _daemon = Daemon::start(&mut desk.command(&format!("serve --listen {address}")));
     desk.pipe("upload -", ROSE_CASE).status(0);
     assert_eq!([next_run(), next_run()], [2, 3]);
-    assert!(following.0.wait().unwrap().success());
+    assert!(following.end("INT").success());
 }
 
 #[test]

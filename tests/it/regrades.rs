@@ -103,6 +103,10 @@ fn only_new_and_corrected_tests_are_run_again() {
     desk.write("p/statement.md", "Print twice the number.");
     assert_eq!(after("", "s104"), "");
 
+    // Its sample must end before the hidden test begins, in case it turns out to be needed for a new hint.
+    write_test(&desk, "b", 7, 14);
+    assert_eq!(after("", "s104"), "b sample/1");
+
     // Perhaps the missing module has been installed since.
     write_test(&desk, "b", 6, 12);
     assert_eq!(after("", "s106"), "b d e sample/1 z");
@@ -123,6 +127,10 @@ fn a_change_to_anything_but_the_tests_runs_them_all() {
     }
     desk.write("p/files/table.txt", "2");
     runs_all_after("");
+
+    // A program may have read the answers while it had no sandbox.
+    desk.run("regrade --suite p --force --no-sandbox").status(0);
+    runs_all_after("--points 50");
 }
 
 #[test]

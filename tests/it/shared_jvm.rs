@@ -8,14 +8,15 @@ use serde_json::Value;
 use crate::harness::*;
 use crate::programs::{lacks, small_suite};
 
-/// An expression that is true only in a shared JVM, where every object has the same identity hash.
-const IS_SHARED: &str = r#"("" + new Object()).equals("" + new Object())"#;
+/// A method that gives true only in a shared JVM, whose standard input is a socket and so cannot be opened by name.
+const IS_SHARED: &str = r#"static boolean isShared() {
+    try { new java.io.FileInputStream("/dev/stdin").close(); return false; } catch (java.io.IOException e) { return true; } }"#;
 
 /// `body` finds the case's six numbers in `n`, and its answer in `word`.
 fn program(members: &str, body: &str) -> String {
     format!(
         r#"import java.io.*; import java.util.*;
-        public class Main {{ {members}
+        public class Main {{ {IS_SHARED} {members}
             public static void main(String[] arguments) throws Exception {{
                 Scanner in = new Scanner(System.in); long[] n = new long[6];
                 for (int i = 0; i < 6; i++) n[i] = in.nextLong();
@@ -53,10 +54,8 @@ fn nothing_carries_from_one_test_to_the_next_in_a_shared_jvm() {
         return;
     }
     let members = "static int runs; enum Kind { ONLY; int uses; } static class Inner { static List<Long> seen = new ArrayList<>(); }";
-    let is_clean = format!(
-        r#"if (!({IS_SHARED}) || runs++ + Kind.ONLY.uses++ + Inner.seen.size() > 0 || new File(".").list().length != 1) return;
-           Inner.seen.add(n[0]);"#
-    );
+    let is_clean = r#"if (!isShared() || runs++ + Kind.ONLY.uses++ + Inner.seen.size() > 0 || new File(".").list().length != 1) return;
+           Inner.seen.add(n[0]);"#;
     let programs = [
         "System.out.println(word);",
         r#"new File("folder").mkdir(); new FileWriter("folder/left").close(); System.out.println(word);"#,
@@ -92,6 +91,7 @@ fn a_program_that_could_leave_or_notice_a_trace_gets_a_new_jvm_for_each_test() {
         ("", "Math.random();"),
         ("", "Collections.shuffle(new ArrayList<>());"),
         ("", "word.intern();"),
+        ("", r#"Integer.getInteger("left");"#),
         ("", r#"Integer.class.getDeclaredField("value");"#),
         ("", "java.util.function.Supplier<Long> clock = System::currentTimeMillis;"),
         ("", "new Throwable().getStackTrace();"),
@@ -102,7 +102,7 @@ fn a_program_that_could_leave_or_notice_a_trace_gets_a_new_jvm_for_each_test() {
     ];
     let harmless = ("record Key(int x) {}", "new HashMap<Key, List<String>>().values().stream().count();");
     let telling = |(members, body)| {
-        program(members, &format!(r#"{body} System.out.print({IS_SHARED} ? word : "NEW");"#))
+        program(members, &format!(r#"{body} System.out.print(isShared() ? word : "NEW");"#))
     };
     let programs = Vec::from_iter([harmless].into_iter().chain(uses).map(telling));
     let given = graded(&suite_of(1, "--time-limit 20"), &programs, "", "given");
@@ -153,6 +153,21 @@ fn output_status_stack_traces_and_limits_are_those_of_a_new_jvm() {
 }
 
 #[test]
+fn equal_objects_with_no_hash_code_are_as_distinct_as_in_a_new_jvm() {
+    if lacks("java") {
+        return;
+    }
+    let members = "static class Point { public boolean equals(Object other) { return true; } }";
+    let programs = [
+        "new LinkedHashSet<>(List.of(new Point(), new Point())).size() == 1",
+        "List.of(new Point(), new Point()).stream().distinct().count() == 1",
+        "new char[1].toString().equals(new char[1].toString())",
+    ]
+    .map(|are_the_same| program(members, &format!(r#"System.out.print({are_the_same} ? word : "TWO");"#)));
+    assert_eq!(graded(&suite_of(2, "--time-limit 20"), &programs, "", "given"), [["TWO"; 2]; 3]);
+}
+
+#[test]
 fn a_program_that_needs_most_of_a_limit_never_passes_in_a_shared_jvm() {
     if lacks("java") {
         return;
@@ -160,7 +175,7 @@ fn a_program_that_needs_most_of_a_limit_never_passes_in_a_shared_jvm() {
     let desk = small_suite("--time-limit 20 --memory-limit 256");
     let hungry = |mib: usize| {
         let fill = format!("byte[] room = new byte[{mib} << 20]; Arrays.fill(room, (byte) 1);");
-        program("", &format!(r#"{fill} System.out.print({IS_SHARED} ? word : "NEW");"#))
+        program("", &format!(r#"{fill} System.out.print(isShared() ? word : "NEW");"#))
     };
     assert_eq!(graded(&desk, &[hungry(1), hungry(170)], "", "given"), [["ROSE", "SCARLET"], ["NEW", "NEW"]]);
 }
@@ -177,9 +192,9 @@ fn a_program_that_prompts_shares_a_jvm_too() {
     }
     desk.run("problem add p --time-limit 20").status(0);
     let asks = format!(
-        r#"public class Main {{ public static void main(String[] a) {{ var in = new java.util.Scanner(System.in);
+        r#"public class Main {{ {IS_SHARED} public static void main(String[] a) {{ var in = new java.util.Scanner(System.in);
            System.out.print("First: "); int x = in.nextInt(); System.out.print("Second: "); int y = in.nextInt();
-           System.out.println({IS_SHARED} ? x + y : -1); }} }}"#
+           System.out.println(isShared() ? x + y : -1); }} }}"#
     );
     let lines = desk.write("s101.java", asks).json("grade s101.java --suite p");
     assert_eq!(fields(&lines, "run", "verdict"), ["accepted"]);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use futures_util::{Stream, TryStreamExt};
 use strum::VariantNames;
 
@@ -42,7 +42,7 @@ pub struct Args {
     csv: bool,
     /// Print each new result as it is stored, until you press Ctrl-C
     #[arg(long, conflicts_with = "by")]
-    follow: bool,
+    pub follow: bool,
     /// The maximum number to print; 0 prints all [default: 20 in a list, and otherwise all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -69,7 +69,7 @@ struct FilterFlags {
     #[arg(long, value_name = "P", value_parser = problems::any_name)]
     problem: Option<Label>,
     /// Only cases with this name, in which * stands for any text and ? for one character; implies --cases
-    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    #[arg(long, alias = "test", value_name = "GLOB", allow_hyphen_values = true)]
     case: Option<String>,
     /// Only cases whose right answer is this; implies --cases
     #[arg(long, value_name = "A", allow_hyphen_values = true)]
@@ -77,6 +77,9 @@ struct FilterFlags {
     /// Only results with this verdict; repeat it to allow several
     #[arg(long, value_name = "V", value_parser = flags::verdict(), ignore_case = true, value_delimiter = ',')]
     verdict: Vec<Verdict>,
+    /// Leave out the runs that a regrade has replaced, so that each submission counts once
+    #[arg(long)]
+    last_graded: bool,
     /// Only each student's latest submission for each problem, as it was last graded
     #[arg(long)]
     latest: bool,
@@ -92,7 +95,10 @@ struct FilterFlags {
 }
 
 fn count_key() -> impl TypedValueParser<Value = CountKey> {
-    PossibleValuesParser::new(CountKey::VARIANTS).try_map(|name| name.parse::<CountKey>())
+    let with_alias =
+        |&name: &&'static str| PossibleValue::new(name).aliases((name == "case").then_some("test"));
+    PossibleValuesParser::new(CountKey::VARIANTS.iter().map(with_alias))
+        .try_map(|name| name.parse::<CountKey>())
 }
 
 impl From<FilterFlags> for Filter {
@@ -110,6 +116,7 @@ impl From<FilterFlags> for Filter {
             since: flags.since.map(|since| since.first),
             until: flags.until.map(|until| until.last),
             by_hand_in: flags.handed_in,
+            only_last_graded: flags.last_graded,
             only_latest: flags.latest,
         }
     }
@@ -209,6 +216,7 @@ async fn follow(
             FollowEvent::Reconnecting => {
                 view::note("the connection to the daemon was lost; waiting to reconnect")
             }
+            FollowEvent::Reconnected => view::note("connected again; nothing has been missed"),
             FollowEvent::Stored(item) => {
                 left -= 1;
                 match *item {

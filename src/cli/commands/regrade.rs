@@ -27,7 +27,7 @@ pub struct Args {
     /// Show which marks would change, without changing them
     #[arg(long)]
     dry_run: bool,
-    /// Also regrade submissions that already have a score on the newest version
+    /// Run every test on every submission, instead of only what has changed
     #[arg(long)]
     force: bool,
 }
@@ -83,6 +83,11 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         out.line(format_args!("Graded {work} on {on}: {marks} {verb}."));
     }
     out.flush();
+    if submissions == 0 && !out.json {
+        view::note(
+            "no submission needed a regrade; if you have corrected the problem's files, add or upload them again first",
+        );
+    }
     if !others.is_empty() {
         view::note(format_args!(
             "a regrade without --student would also grade {}",

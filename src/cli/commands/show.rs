@@ -60,6 +60,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if is_huge {
             out.line("");
             results::failures_first(out, client, &run).await?;
+            // On a terminal, the first lines have scrolled away by now.
+            results::summary(out, &run);
         }
         return Ok(Exit::Done);
     };

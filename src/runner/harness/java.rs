@@ -108,7 +108,7 @@ pub async fn add_shared_jvm(program: &mut LocalProgram, compiled: &CompiledDrive
     program.add_driver(EntryPoint::SharedMain, |driver| {
         driver.class_path = Some(format!("../program/{HARNESS_FOLDER}"));
         driver.arguments = vec![std::mem::replace(&mut driver.main_class, "snapjudge.SharedJvm".into())];
-        driver.runtime_flags.extend(shared_jvm::FLAGS.map(String::from));
+        driver.runtime_flags.push(shared_jvm::FLAG.into());
     });
     program.sharing = Some(Arc::default());
     Ok(())

@@ -59,6 +59,9 @@ impl Staff {
 
     /// Says so if a filter finds nothing because it names something that does not exist.
     pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<Note>> {
+        if filter.since.zip(filter.until).is_some_and(|(since, until)| since > until) {
+            return Ok(Some("the period ends before it begins".into()));
+        }
         // An assistant has already been refused any name outside their classes, and must not learn of others.
         if !self.is_a_teacher() {
             return Ok(None);
@@ -84,7 +87,13 @@ impl Staff {
                 Note::new(format!("no such suite as {}", quote(name.as_str()))).advising(Advice::ListSuites),
             ));
         }
-        Ok(None)
+        let short_name = filter.case.as_ref().filter(|name| !name.contains('/') && !name.starts_with('*'));
+        Ok(short_name.map(|name| {
+            Note::new(format!(
+                "a test's name begins with its folder, if it has one, so try {}",
+                quote(&format!("*/{name}"))
+            ))
+        }))
     }
 }
 

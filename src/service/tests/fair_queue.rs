@@ -37,8 +37,8 @@ async fn a_student_passes_a_class_that_is_being_imported() {
     course.service.stop().await;
 }
 
-#[tokio::test]
-async fn a_program_that_always_runs_out_of_time_is_run_once_on_each_subtask() {
+/// A course whose problem has so many samples, and four subtasks of five cases.
+async fn with_four_subtasks(samples: i64) -> Course {
     let course = Course::new(Rules::default(), &[]).await;
     let case = |(group, column): (&str, i64)| NewCase {
         name: format!("{group}-{column}"),
@@ -46,7 +46,8 @@ async fn a_program_that_always_runs_out_of_time_is_run_once_on_each_subtask() {
         input: format!("9 9 1 1 2 {column}").into(),
         ..NewCase::default()
     };
-    let cases = ["a", "b", "c", "d"].into_iter().flat_map(|group| (1..=5).map(move |column| (group, column)));
+    let groups = [("sample", samples), ("a", 5), ("b", 5), ("c", 5), ("d", 5)];
+    let cases = groups.into_iter().flat_map(|(group, cases)| (1..=cases).map(move |column| (group, column)));
     let plan = SuitePlan {
         name: suite("w"),
         points: [25; 4].map(Points::whole).into(),
@@ -54,21 +55,37 @@ async fn a_program_that_always_runs_out_of_time_is_run_once_on_each_subtask() {
     };
     let mut upload = course.teacher.open_upload("", None, Some(plan)).await.unwrap();
     upload.judge(1, cases.map(case).collect()).await.unwrap().await.unwrap();
-    upload.close(20).await.unwrap();
-    let course = course.also("next", Rules::default(), &[]).await;
-    assert_eq!(course.enter("s101", "0 loops", None).await.verdict, Some(Verdict::TimeLimit));
-    // Each of the first three is confirmed by another run.
-    assert_eq!(course.runner.time_outs.load(Relaxed), 4 + 3);
+    upload.close(20 + samples).await.unwrap();
+    course.also("next", Rules::default(), &[]).await
 }
 
 #[tokio::test]
-async fn a_time_out_that_does_not_happen_again_costs_no_marks() {
-    let course = Course::new(Rules::default(), &[]).await;
-    for stumbles in 1..=2 {
-        course.runner.stumbles.store(stumbles, Relaxed);
-        let run = course.enter(&format!("s{stumbles}"), FULL, None).await;
+async fn a_program_that_always_runs_out_of_time_is_run_about_once_on_each_sample_and_subtask() {
+    // How many are run twice depends on how many begin together.
+    for (samples, runs) in [(0, 6..=8), (3, 7..=10)] {
+        let course = with_four_subtasks(samples).await;
+        assert_eq!(course.enter("s101", "0 loops", None).await.verdict, Some(Verdict::TimeLimit));
+        assert!(runs.contains(&course.runner.time_outs.load(Relaxed)), "{:?}", course.runner.time_outs);
+    }
+}
+
+#[tokio::test]
+async fn a_time_out_that_does_not_happen_again_costs_nothing() {
+    for samples in [0, 1, 3] {
+        let course = with_four_subtasks(samples).await;
+        course.runner.stumbles.store(1, Relaxed);
+        let run = course.enter("s101", FULL, None).await;
         assert_eq!((run.verdict, course.runner.stumbles.load(Relaxed)), (Some(Verdict::Accepted), 0));
     }
+}
+
+#[tokio::test]
+async fn a_hidden_time_out_is_confirmed_even_after_every_sample_has_timed_out() {
+    let course = with_four_subtasks(2).await;
+    // The two samples take two or three of these, so one or two fall on the first hidden cases.
+    course.runner.stumbles.store(4, Relaxed);
+    let run = course.enter("s101", FULL, None).await;
+    assert_eq!(run.score().unwrap().to_string(), "100/100");
 }
 
 #[tokio::test]

@@ -42,10 +42,11 @@ impl HistorySearch {
         if self.filter.by_hand_in { "coalesce(runs.handed_in, runs.created)" } else { "runs.created" }
     }
 
-    /// The answers that match. A built-in problem's word may be typed in any letter case.
-    pub(super) fn answers(&self) -> Option<Vec<&str>> {
+    /// The answers that match, on one line as they are shown. A built-in problem's word may be typed in any letter case.
+    pub(super) fn answers(&self) -> Option<Vec<String>> {
         let typed = self.filter.answer.as_deref()?.trim_end();
-        Some([typed].into_iter().chain(problems::find_word(typed).map(|word| word.0)).collect())
+        let word = problems::find_word(typed).map(|word| word.0.into());
+        Some([typed.replace('\n', " ")].into_iter().chain(word).collect())
     }
 
     /// Each condition begins with `AND`. The verdicts and the problem are the run's only if runs are what is sought.
@@ -64,6 +65,12 @@ impl HistorySearch {
         }
         if let Some(suite) = &filter.suite {
             query.push(" AND runs.suite = ").push_bind(suite);
+        }
+        if filter.only_last_graded {
+            query.push(
+                " AND NOT EXISTS (SELECT 1 FROM runs AS again INDEXED BY runs_by_submission
+                                  WHERE again.submission = runs.submission AND again.id > runs.id AND again.verdict NOT NULL)",
+            );
         }
         if filter.only_latest {
             query.push(
@@ -113,7 +120,7 @@ impl HistorySearch {
                 .push(")");
         }
         if let Some(answers) = self.answers() {
-            push_list(query.push(" AND cases.answer"), answers);
+            push_list(query.push(" AND replace(cases.answer, char(10), ' ')"), answers);
         }
     }
 }

@@ -76,7 +76,9 @@ impl Db {
                 needed.extend(self.letter_terms().await?.map(|all| terms::with_letters(all, letters)));
             }
         }
-        needed.extend(search.answers().map(|answers| answers.into_iter().map(terms::for_answer).collect()));
+        needed.extend(
+            search.answers().map(|answers| answers.iter().map(|answer| terms::for_answer(answer)).collect()),
+        );
         if let Some(first) = needed.first() {
             let of_suites =
                 Vec::from_iter(self.suites_with(first, search).await?.into_iter().map(terms::for_tests_of));

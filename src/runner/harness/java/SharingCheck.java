@@ -58,6 +58,7 @@ final class SharingCheck extends TreePathScanner<Void, Void> implements TaskList
     private static final Pattern CLOSED = Pattern.compile(String.join("|",
             "java\\.lang\\.(Object|Enum)#hashCode",
             "java\\..*#(random|shuffle|createTempFile|toUnmodifiable(Set|Map))",
+            "java\\.lang\\.(Boolean#getBoolean|Integer#getInteger|Long#getLong)",
             "java\\.util\\.(Set|Map)#(of|ofEntries|copyOf)"));
 
     /** Contest templates ask for these, and the shared JVM has the same values. */
@@ -187,7 +188,7 @@ final class SharingCheck extends TreePathScanner<Void, Void> implements TaskList
             return true;
         }
         List<? extends Element> members = declared.getEnclosedElements();
-        return members.stream().anyMatch(member -> member.getSimpleName().contentEquals("hashCode"))
+        return members.stream().anyMatch(member -> member.toString().equals("hashCode()"))
                 && members.stream()
                         .filter(member -> member.getKind().isField() && !member.getModifiers().contains(Modifier.STATIC))
                         .allMatch(field -> isHashedByValue(field.asType(), seen));

@@ -29,7 +29,7 @@ pub async fn render(request: &StaffRequest, search: &Search, key: CountKey) -> R
     Ok(Some(html! {
         table.chart.counts {
             caption { (counted) ", " (order) "." }
-            thead { tr { th scope="col" { (heading) } th scope="col" { span.failures { "Not passed" } " and " span.passes { "passed" } } } }
+            thead { tr { th scope="col" { (heading) } th scope="col" { "Total" } th scope="col" { span.failures { "Not passed" } } } }
             tbody { @for count in &found.counts { tr {
                 @let rows = search.rows_with(key, &count.key);
                 th.text scope="row" { @match (student_of(count), count.key.parse::<Verdict>()) {
@@ -37,7 +37,12 @@ pub async fn render(request: &StaffRequest, search: &Search, key: CountKey) -> R
                     (_, Ok(verdict)) if key == CountKey::Verdict => (verdict.title()),
                     _ => (printable(&count.key)),
                 } }
-                td { a href=(rows) { (bar(count, longest)) " " (in_words(count)) } }
+                td.bars { a href=(rows) { (bar(count, longest)) " " (count.total) } }
+                td { @match count.total - count.passed {
+                    0 => "0",
+                    failed if key == CountKey::Verdict => a href=(rows) { (failed) },
+                    failed => a href=(search.failures_among(rows)) { (failed) },
+                } }
             } } }
         }
         @if found.has_more {
@@ -48,15 +53,7 @@ pub async fn render(request: &StaffRequest, search: &Search, key: CountKey) -> R
 
 fn bar(&Count { total, passed, .. }: &Count, longest: i64) -> Markup {
     let percent = |part: i64, whole: i64| format!("{:.2}%", 100.0 * part as f64 / whole as f64);
-    html! { svg aria-hidden="true" width=(percent(60 * total, 100 * longest)) {
+    html! { svg aria-hidden="true" width=(percent(75 * total, 100 * longest)) {
         rect height="100%" width=(percent(total - passed, total)) {}
     } }
-}
-
-fn in_words(&Count { total, passed, .. }: &Count) -> String {
-    match total - passed {
-        0 => format!("{total} passed"),
-        failed if failed == total => format!("{total} not passed"),
-        failed => format!("{failed} of {total} not passed"),
-    }
 }

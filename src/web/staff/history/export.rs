@@ -10,7 +10,6 @@ use crate::model::{CaseRecord, Count, Error, HistoryUnit, MOST_COUNTS, Result, R
 use crate::web::failure::Failure;
 use crate::web::staff::staff_request::{StaffRequest, attachment};
 
-const FILE_NAME: &str = "history.csv";
 const ROWS_A_READ: i64 = 1000;
 
 /// Excel needs it to read UTF-8, and whether a later page will need it cannot be known at the start.
@@ -25,7 +24,10 @@ pub async fn csv(request: StaffRequest) -> Result<Response, Failure> {
     };
     if let Some(key) = search.key {
         let counts = search.counts(&request, key, MOST_COUNTS).await?.counts;
-        return Ok(attachment(FILE_NAME, [BYTE_ORDER_MARK, &header::<Count>(), &rows(&counts)].concat()));
+        return Ok(attachment(
+            &format!("history-by-{key}.csv"),
+            [BYTE_ORDER_MARK, &header::<Count>(), &rows(&counts)].concat(),
+        ));
     }
     // The first page is read at once, so that a search that is refused gets a page that says why.
     let (first, place) = page_before(&request, &search, (RunId(i64::MAX), 0)).await?;
@@ -36,7 +38,7 @@ pub async fn csv(request: StaffRequest) -> Result<Response, Failure> {
         let (page, place) = page_before(&request, &search, place).await?;
         Ok(Some((page, (request, search, place))))
     });
-    Ok(attachment(FILE_NAME, Body::from_stream(stream::iter([Ok(first)]).chain(rest))))
+    Ok(attachment("history.csv", Body::from_stream(stream::iter([Ok(first)]).chain(rest))))
 }
 
 async fn page_before(

@@ -14,6 +14,7 @@ use super::links::Address;
 use super::people::person;
 use super::staff_request::StaffRequest;
 use crate::model::{CountKey, Member, Result};
+use crate::report::optional;
 use crate::web::advice::note_sentence;
 use crate::web::layout::Page;
 
@@ -52,7 +53,12 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
         (views(request, &search))
         @if is_live { p #stale.notice.warning role="status" hidden {} }
         div #live data-region data-live[is_live] { (found) }
-        p { a.button href=(search.address.clone().on("/history.csv")) { "Download as CSV" } }
+        p.actions {
+            a.button href=(search.address.clone().on("/history.csv")) { "Download as CSV" }
+            a.button href=(search.address.clone().with("live", if is_live { "" } else { "on" })) {
+                @if is_live { "Stop updating" } @else { "Keep up to date" }
+            }
+        }
     })
 }
 
@@ -67,7 +73,7 @@ fn views(request: &StaffRequest, search: &Search) -> Markup {
     ];
     html! { nav.tabs aria-label="How to show the results" {
         @for (key, title) in views { @if key != Some(CountKey::Case) || request.is_a_teacher() {
-            a href=(search.counted_by(key)) aria-current=[(key == search.key).then_some("page")] { (title) }
+            button form=(search::FORM) name="by" value=(optional(key)) aria-current=[(key == search.key).then_some("page")] { (title) }
         } }
     } }
 }

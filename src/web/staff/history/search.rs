@@ -28,7 +28,7 @@ const FIELDS: [&str; 15] = [
     "dates",
     "zone",
     "cases",
-    "latest",
+    "which",
     "live",
     "by",
 ];
@@ -73,7 +73,8 @@ impl Search {
             since: asked.past_time("since", request)?.map(|when| when.first),
             until: asked.past_time("until", request)?.map(|when| when.last),
             by_hand_in: asked.text("dates") != "graded",
-            only_latest: asked.is_on("latest"),
+            only_last_graded: asked.text("which") != "all",
+            only_latest: asked.text("which") == "latest",
         };
         if let Some(typed) = &filter.student {
             let students = request.staff.search_students(typed).await?;
@@ -91,13 +92,9 @@ impl Search {
         Ok(Searching::For(Box::new(Self { filter, unit, key, address, zone })))
     }
 
-    pub fn counted_by(&self, key: Option<CountKey>) -> Address {
-        self.address.clone().with("by", key.map(|key| key.to_string()).unwrap_or_default())
-    }
-
     /// The list of what one bar of the chart has counted.
     pub fn rows_with(&self, key: CountKey, value: &str) -> Address {
-        let list = self.counted_by(None);
+        let list = self.address.clone().with("by", "");
         match key {
             CountKey::Student => list.with("student", value),
             CountKey::Case => list.with("test", Filter::pattern_for(value)),
@@ -112,6 +109,13 @@ impl Search {
                 if is_on_it(self.filter.until) { list } else { list.with("until", value) }
             }
         }
+    }
+
+    /// The same list, with only the rows that did not pass.
+    pub fn failures_among(&self, rows: Address) -> Address {
+        let is_sought =
+            |verdict: &Verdict| self.filter.verdicts.is_empty() || self.filter.verdicts.contains(verdict);
+        rows.with_all("verdict", Verdict::iter().filter(is_sought).filter(|verdict| !verdict.passed()))
     }
 
     pub async fn runs(&self, request: &StaffRequest, before: RunId, most: i64) -> Result<Vec<Run>> {
@@ -139,33 +143,46 @@ impl Search {
     }
 }
 
+/// The id of the form, which the tabs under it submit too.
+pub const FORM: &str = "search";
+
 pub fn form(request: &StaffRequest, form: &Form) -> Markup {
     let verdicts = Verdict::iter().map(|verdict| (verdict.to_string(), verdict.title().to_owned()));
-    html! { form.sheet.filters role="search" action="/history" {
+    let is_set = |name| form.all(name).any(|value| !value.is_empty());
+    let has_more = ["suite", "since", "until", "dates", "test", "answer", "problem", "verdict", "cases"]
+        .into_iter()
+        .any(is_set);
+    let which =
+        [("", "Every submission"), ("latest", "Each student's latest"), ("all", "Also replaced gradings")];
+    html! { form.sheet.filters id=(FORM) role="search" action="/history" {
         (form.problem())
-        @if form.is_on("by") { (hidden("by", form.text("by"))) }
+        @for kept in ["by", "live"] { @if form.is_on(kept) { (hidden(kept, form.text(kept))) } }
         div.row {
             (form.field("student", "Student").help("Name or id").line())
             (form.field("class", "Class").line())
             (form.field("assignment", "Assignment").line())
-            (form.field("suite", "Problem").line())
-            (form.field("since", "From").help("2027-03-01, or 7d for 7 days ago").line())
-            (form.field("until", "To").help("A date").line())
-            (form.field("dates", "Dates are when it was").one_of([("", "Handed in"), ("graded", "Graded")]))
+            (form.field("which", "Include").one_of(which))
         }
-        div.row {
-            @if request.is_a_teacher() {
-                (form.field("test", "Test").help("A name, or a pattern such as big-*").line())
-                (form.field("answer", "Expected answer").line())
+        details open[has_more] {
+            summary { "More filters" }
+            div.row {
+                (form.field("suite", "Problem").line())
+                (form.field("since", "From").help("2027-03-01, or 7d for 7 days ago").line())
+                (form.field("until", "To").help("A date").line())
+                (form.field("dates", "Dates go by").one_of([("", "When it was handed in"), ("graded", "When it was graded")]))
             }
-            (form.field("problem", "Has tests of").help("snap, clash or a problem").line())
+            div.row {
+                @if request.is_a_teacher() {
+                    (form.field("test", "Test").help("Its name, or a pattern such as */big-*").line())
+                    (form.field("answer", "Expected answer").line())
+                }
+                (form.field("problem", "Kind of test").help("Such as snap or clash").line())
+            }
+            (form.field("verdict", "Result").help("Any, if you tick none").side_by_side(verdicts.collect()))
+            @if request.is_a_teacher() { (form.field("cases", "List each test separately").tick()) }
         }
-        (form.field("verdict", "Result").help("Any, if you tick none").side_by_side(verdicts.collect()))
         div.actions {
             button.primary { "Search" }
-            (form.field("latest", "Only each student's latest submission").tick())
-            @if request.is_a_teacher() { (form.field("cases", "List each test separately").tick()) }
-            (form.field("live", "Keep up to date").tick())
             (form.zone_note(&request.zone))
         }
     } }
