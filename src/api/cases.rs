@@ -6,7 +6,7 @@ use super::v1::{self, case::Input};
 use crate::model::text::shorten;
 use crate::model::{Error, Limit, Limits, NAME_BYTES, NewCase, PIECE_BYTES, Result};
 
-const BATCH_CASES: usize = 1024;
+const BATCH_CASES: usize = 4096;
 
 /// One message's worth of cases.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! `JudgeService`.
 
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
 use tonic::{Request, Response};
 
 use super::dispatch::USUAL_MESSAGE_BYTES;
@@ -17,12 +17,17 @@ use crate::model::text::shorten;
 use crate::model::{CaseResult, Choices, Error, KeptSetting, Limits, NAME_BYTES, NewSuite, Result, Run};
 use crate::service::{Pending, Teacher, Upload};
 
-/// How many of one stream's batches may wait for the disk. It is enough for two commits, so that the
-/// next is solved while the last is flushed.
+/// How many of one stream's batches, and how many of its cases, may wait for the disk. Each is enough for two
+/// commits, so that the next is solved while the last is flushed.
 const BATCHES_IN_FLIGHT: usize = 32;
+const CASES_IN_FLIGHT: usize = 10 * CASES_A_BATCH;
 
-/// However a client packs its cases, they are solved and committed this many at a time.
-const CASES_A_BATCH: usize = 1024;
+/// However a client packs its cases, at most this many are solved and written at a time. Every statement waits for
+/// the writer's thread to get a core and hand it back, so smaller batches leave the cores idle.
+const CASES_A_BATCH: usize = 4096;
+
+/// A batch that is on its way to the disk, with its share of [`CASES_IN_FLIGHT`].
+type InFlight<'a> = (Pending<Vec<CaseResult>>, SemaphorePermit<'a>);
 
 impl Api {
     pub(super) async fn judge_stream(
@@ -101,18 +106,20 @@ async fn exchange(
     outbox: &Outbox<JudgeStreamResponse>,
 ) -> Result<Run> {
     send(outbox, Event::Opened(upload.opened.clone().to_wire())).await?;
+    let cases_in_flight = Semaphore::new(CASES_IN_FLIGHT);
     let (pending, committed) = mpsc::channel(BATCHES_IN_FLIGHT);
     // What came before a bad message is still reported.
-    let receiving = async { Ok(receive(upload, inbound, pending, outbox.limits).await) };
+    let receiving = async { Ok(receive(upload, inbound, pending, &cases_in_flight, outbox.limits).await) };
     let (count, ()) = tokio::try_join!(receiving, report(committed, outbox))?;
     upload.close(count?).await
 }
 
 /// Gives the count in the closing message.
-async fn receive(
+async fn receive<'a>(
     upload: &mut Upload,
     inbound: &mut Incoming<JudgeStreamRequest>,
-    pending: mpsc::Sender<Pending<Vec<CaseResult>>>,
+    pending: mpsc::Sender<InFlight<'a>>,
+    cases_in_flight: &'a Semaphore,
     limits: Limits,
 ) -> Result<i64> {
     let mut assembler = Assembler::within(limits);
@@ -125,7 +132,9 @@ async fn receive(
                     let numbered = cases.by_ref().take(CASES_A_BATCH).map(|case| assembler.case(case));
                     let (sequences, cases): (Vec<i64>, Vec<_>) = numbered.collect::<Result<_>>()?;
                     let room = pending.reserve().await.map_err(|_| Error::Stopped)?;
-                    room.send(upload.judge(sequences[0], cases).await?);
+                    let share =
+                        cases_in_flight.acquire_many(cases.len() as u32).await.map_err(|_| Error::Stopped)?;
+                    room.send((upload.judge(sequences[0], cases).await?, share));
                 }
             }
             Some(Step::Piece(piece)) => {
@@ -150,10 +159,10 @@ async fn receive(
 }
 
 async fn report(
-    mut committed: mpsc::Receiver<Pending<Vec<CaseResult>>>,
+    mut committed: mpsc::Receiver<InFlight<'_>>,
     outbox: &Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
-    while let Some(pending) = committed.recv().await {
+    while let Some((pending, _share)) = committed.recv().await {
         for cases in messages(pending.await?.to_wire()) {
             send(outbox, Event::Results(v1::CaseResults { cases })).await?;
         }

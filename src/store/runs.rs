@@ -1,5 +1,7 @@
 //! Reads runs.
 
+use std::collections::HashMap;
+
 use sqlx::FromRow;
 
 use super::Db;
@@ -73,7 +75,18 @@ impl Db {
         self.run_from(row.ok_or_else(|| Error::no_such_run(id))?).await
     }
 
-    pub(super) async fn run_from(&mut self, row: RunRow) -> Result<Run> {
+    async fn run_from(&mut self, row: RunRow) -> Result<Run> {
+        Ok(self.runs_from(vec![row]).await?.remove(0))
+    }
+
+    pub(super) async fn runs_from(&mut self, rows: Vec<RunRow>) -> Result<Vec<Run>> {
+        let graded = rows.iter().filter(|row| row.submission.is_some() && row.verdict.is_some());
+        let mut groups = self.group_results(graded.map(|row| row.id.0).collect()).await?;
+        let with_groups = |row: RunRow| Self::run_with(groups.remove(&row.id).unwrap_or_default(), row);
+        Ok(rows.into_iter().map(with_groups).collect())
+    }
+
+    fn run_with(groups: Vec<GroupResult>, row: RunRow) -> Run {
         let kind = match (row.submission, row.student, row.assignment) {
             (Some(submission), Some(student), Some(assignment)) => {
                 let given = row.counterexample_given;
@@ -86,11 +99,7 @@ impl Db {
                     handed_in: row.handed_in.map(|time| time.0),
                     is_regrade: row.is_regrade,
                     score: columns::score(row.score, row.max_score),
-                    groups: if row.verdict.is_some() {
-                        self.group_results(row.id).await?
-                    } else {
-                        Vec::new()
-                    },
+                    groups,
                     isolation: row.isolation,
                     worker: row.worker,
                     hint: row.hint_id.zip(row.hint_text).map(|(id, text)| Hint { id, text }),
@@ -107,13 +116,20 @@ impl Db {
             _ => RunKind::Upload(row.source),
         };
         let RunRow { id, state, created, suite, suite_version, verdict, cases, passed, message, .. } = row;
-        Ok(Run { id, state, created: created.0, suite, suite_version, verdict, cases, passed, message, kind })
+        Run { id, state, created: created.0, suite, suite_version, verdict, cases, passed, message, kind }
     }
 
-    async fn group_results(&mut self, run: RunId) -> Result<Vec<GroupResult>> {
-        let query =
-            sqlx::query_as::<_, GroupResultRow>("SELECT * FROM run_groups WHERE run = ? ORDER BY position");
-        Ok(query.bind(run).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    async fn group_results(&mut self, runs: Vec<i64>) -> Result<HashMap<RunId, Vec<GroupResult>>> {
+        let mut by_run: HashMap<RunId, Vec<GroupResult>> = HashMap::new();
+        if !runs.is_empty() {
+            let query = sqlx::query_as::<_, GroupResultRow>(
+                "SELECT * FROM run_groups WHERE run IN (SELECT value FROM json_each(?)) ORDER BY run, position",
+            );
+            for row in query.bind(columns::json_rows(runs)).fetch_all(self.sql()).await? {
+                by_run.entry(row.run).or_default().push(row.into());
+            }
+        }
+        Ok(by_run)
     }
 
     /// A submission's newest run on one version of its suite.

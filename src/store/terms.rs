@@ -7,10 +7,11 @@
 //! | `answer:ROSE` | has an answer that begins so, with spaces for line breaks |
 //! | `names from:c1` | has a name that begins so, and other terms say how such names go on |
 //! | `names under:c12` | has a name that begins so, and may go on in any way |
+//! | `name bytes:3` | has a name of that length |
 //! | `letters:HEX` | The ASCII characters in all the block's names, a bit for each |
 //! | `tests:7` | was graded on the suite of upload 7, whose blocks stand for its names and answers |
 //!
-//! The last is only for graded cases, and the four before it only for uploads. No problem's name has a colon.
+//! The last is only for graded cases, and the five before it only for uploads. No problem's name has a colon.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -49,6 +50,7 @@ pub(super) fn of_tests(cases: &[CaseResult]) -> BTreeSet<String> {
     let mut terms = BTreeSet::from_iter(answers.into_iter().map(for_answer));
     let mut names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
     terms.insert(format!("{LETTERS}{:x}", bits_of(names.iter().flat_map(|name| name.bytes()))));
+    terms.extend(BTreeSet::from_iter(names.iter().map(|name| name.len())).into_iter().map(for_length));
     names.sort_unstable();
     add_beginnings(&names, &mut terms);
     terms
@@ -83,6 +85,16 @@ fn bits_of(bytes: impl Iterator<Item = u8>) -> u128 {
     let mut seen = [false; 256];
     bytes.for_each(|byte| seen[usize::from(byte)] = true);
     (0..128).filter(|&byte| seen[byte]).fold(0, |bits, byte| bits | 1 << byte)
+}
+
+fn for_length(bytes: usize) -> String {
+    // Names of every length would otherwise cost a row each.
+    format!("name bytes:{}", bytes.min(WIDEST))
+}
+
+/// A block of an upload has one of these if it has this very name. `None` if the pattern has a wildcard.
+pub(super) fn for_the_length_of(pattern: &str) -> Option<Vec<String>> {
+    (!pattern.contains(['*', '?', '['])).then(|| vec![for_length(pattern.len()), UNDER.into()])
 }
 
 pub(super) fn for_answer(answer: &str) -> String {
@@ -136,7 +148,7 @@ mod tests {
     #[test]
     fn numbered_names_take_a_few_terms_that_rule_out_other_numbers() {
         let terms = terms_for((123_400..123_656).map(|number| format!("c{number}")));
-        assert_eq!(terms.len(), 8, "{terms:?}");
+        assert_eq!(terms.len(), 9, "{terms:?}");
         assert!(may_hold(&terms, "c1235*") && may_hold(&terms, "c123417") && may_hold(&terms, "c*"));
         assert!(!may_hold(&terms, "c1237*") && !may_hold(&terms, "c17") && !may_hold(&terms, "d*"));
         let letters = Vec::from_iter(terms.into_iter().filter(|term| term.starts_with(LETTERS)));

@@ -22,6 +22,8 @@ const LONG_WAIT: Duration = Duration::from_secs(1);
 
 const SMALL_WRITES_A_COMMIT: usize = 256;
 const BULK_WRITES_A_COMMIT: usize = 16;
+/// No more bulk writes join a transaction that is this old.
+const BULK_COMMIT_AFTER: Duration = Duration::from_millis(20);
 
 /// A result that is ready once it is on disk.
 pub type Pending<T> = BoxFuture<'static, Result<T>>;
@@ -174,9 +176,15 @@ impl WriteLoop {
 
     /// Takes the database's lock for `first`, and gives it back unless it has failed or is no longer wanted.
     async fn begin(&self, first: Write) -> Option<Write> {
+        // A savepoint's journal goes to a file once it has eight pages. A bulk write changes a few dozen old pages,
+        // which are quicker kept in memory, but any other write may change a whole table.
+        let begin = match first.lane {
+            WriteLane::Bulk => "PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE; SAVEPOINT write",
+            _ => "PRAGMA temp_store = DEFAULT; BEGIN IMMEDIATE; SAVEPOINT write",
+        };
         while !first.is_abandoned() {
             let is_stopping = self.stopping.is_cancelled();
-            let error = match execute(&self.connection, "BEGIN IMMEDIATE; SAVEPOINT write").await {
+            let error = match execute(&self.connection, begin).await {
                 Ok(()) => return Some(first),
                 Err(Error::Locked) if is_stopping && first.asked.elapsed() > LONG_WAIT => Error::Stopped,
                 Err(Error::Locked) if first.asked.elapsed() < PATIENCE => continue,
@@ -196,6 +204,7 @@ impl WriteLoop {
         let is_bulk = first.lane == WriteLane::Bulk;
         let mut next = Some(first);
         let mut done = 0;
+        let began = Instant::now();
         while let Some(write) = next {
             if !write.is_abandoned() {
                 callers.push(write.committed);
@@ -212,7 +221,12 @@ impl WriteLoop {
             }
             done += 1;
             next = match is_bulk {
-                true if done < BULK_WRITES_A_COMMIT && self.small.is_empty() => self.bulk.try_recv().ok(),
+                true if done < BULK_WRITES_A_COMMIT
+                    && began.elapsed() < BULK_COMMIT_AFTER
+                    && self.small.is_empty() =>
+                {
+                    self.bulk.try_recv().ok()
+                }
                 false if done < SMALL_WRITES_A_COMMIT => self.small.try_recv().ok(),
                 _ => None,
             };

@@ -5,7 +5,7 @@ use crate::harness::*;
 use crate::programs::{PYTHON_SOLVES, lacks, small_suite};
 
 /// No run takes this long, so a result that has this time was copied from an earlier one.
-const STAMP: &str = "777777";
+const STAMP: i64 = 777_777;
 
 const DOUBLES: &str = "print(2 * int(input()))";
 
@@ -63,7 +63,7 @@ fn regrade(desk: &Desk, suite: &str, student: &str) -> String {
         desk.run(&format!("regrade --suite {suite} {flags}")).status(0);
         let mut cases = desk.json(&format!("history --latest --cases --student {student}"));
         let total = cases.len();
-        cases.retain(|case| case["cpu_ms"].to_string() != STAMP);
+        cases.retain(|case| case["cpu_ms"] != STAMP);
         cases.reverse();
         (fields(&cases, "case", "name"), total)
     };

@@ -71,11 +71,8 @@ impl Db {
         let query = sqlx::query_as(
             "SELECT * FROM runs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC",
         );
-        let mut found = Vec::new();
-        for row in query.bind(json_rows(ids)).fetch_all(self.sql()).await? {
-            found.push(self.run_from(row).await?);
-        }
-        Ok(found)
+        let rows = query.bind(json_rows(ids)).fetch_all(self.sql()).await?;
+        self.runs_from(rows).await
     }
 
     /// Up to `most` cases that are older than the one at `(run, sequence)`.

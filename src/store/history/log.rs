@@ -58,11 +58,10 @@ impl Db {
         );
         search.push_run_conditions(query.push_bind(after.entry), HistoryUnit::Runs);
         query.push(" ORDER BY log.id LIMIT ").push_bind(most);
-        let mut found = Vec::new();
-        for Logged { entry, row } in query.build_query_as::<Logged<RunRow>>().fetch_all(self.sql()).await? {
-            found.push((Cursor::after_entry(entry), self.run_from(row).await?));
-        }
-        Ok(found)
+        let logged = query.build_query_as::<Logged<RunRow>>().fetch_all(self.sql()).await?;
+        let (cursors, rows): (Vec<Cursor>, _) =
+            logged.into_iter().map(|Logged { entry, row }| (Cursor::after_entry(entry), row)).unzip();
+        Ok(cursors.into_iter().zip(self.runs_from(rows).await?).collect())
     }
 
     /// The same for cases.

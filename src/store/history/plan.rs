@@ -72,6 +72,7 @@ impl Db {
         let mut needed = Vec::new();
         if let Some(pattern) = &filter.case {
             needed.extend(terms::for_the_start_of(pattern));
+            needed.extend(terms::for_the_length_of(pattern));
             if let Some(letters) = terms::letters_in(pattern) {
                 needed.extend(self.letter_terms().await?.map(|all| terms::with_letters(all, letters)));
             }

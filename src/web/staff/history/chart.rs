@@ -37,7 +37,7 @@ pub async fn render(request: &StaffRequest, search: &Search, key: CountKey) -> R
                     (_, Ok(verdict)) if key == CountKey::Verdict => (verdict.title()),
                     _ => (printable(&count.key)),
                 } }
-                td.bars { a href=(rows) { (bar(count, longest)) " " (count.total) } }
+                td.bars { a href=(rows) { (bar(count, longest)) (count.total) } }
                 td { @match count.total - count.passed {
                     0 => "0",
                     failed if key == CountKey::Verdict => a href=(rows) { (failed) },

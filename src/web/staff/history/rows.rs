@@ -56,7 +56,7 @@ fn last_of_a_full_page<T>(rows: &mut Vec<T>) -> Option<&T> {
 
 /// When the work was handed in, and when it was regraded if this run is a regrade.
 fn when(run: RunId, created: Timestamp, handed_in: Option<Timestamp>, is_regrade: bool) -> Markup {
-    html! { td.text {
+    html! { td {
         a href=(own_links::run(run)) { (time(handed_in.unwrap_or(created))) }
         @if is_regrade { " " span.aside { "Regraded " (time(created)) } }
     } }
@@ -67,16 +67,16 @@ fn run_rows(runs: &[Run], names: &StudentNames) -> Markup {
         @match run.work() {
             Some(GradedWork { student, assignment, .. }) => {
                 th.who scope="row" { (person(student, names.get(student), Some(links::work(assignment, student).with("run", run.id)))) }
-                td.text { (assignment) }
             },
-            None => { td.text { span.aside { "Upload of tests " (optional(run.source())) } } td {} },
+            None => td.text { span.aside { "Upload of tests " (optional(run.source())) } },
         }
-        td.text { (optional(run.suite.as_ref())) @if let Some(version) = run.suite_version { " " span.aside { "version " (version) } } }
         td { @match run.verdict { Some(result) => (verdict(result)), None => (run.state) } }
         td { (optional(run.score())) }
+        td.text { (optional(run.work().map(|work| &work.assignment))) }
+        td.text { (optional(run.suite.as_ref())) @if let Some(version) = run.suite_version { " " span.aside { "version " (version) } } }
         (when(run.id, run.created, run.work().and_then(|work| work.handed_in), run.is_regrade()))
     } } };
-    wide_table(&["Student", "Assignment", "Problem", "Result", "Score", "Handed in"], rows)
+    wide_table(&["Student", "Result", "Score", "Assignment", "Problem", "Handed in"], rows)
 }
 
 fn case_rows(cases: &[CaseRecord], names: &StudentNames) -> Markup {
