@@ -94,5 +94,5 @@ pub fn compiling() {
         [judge.wait(Java, Right, students.next().unwrap()), bare]
     });
     let figure = format!("{graded:.2} s against {bare:.2} s, {:.2}x", graded / bare);
-    target("no longer than plain javac and java", figure, graded <= bare);
+    target("0.35 of the time of plain javac and java, aiming for 0.2", figure, graded <= 0.35 * bare);
 }

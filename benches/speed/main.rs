@@ -4,6 +4,7 @@
 
 mod class;
 mod consoles;
+mod corrections;
 mod growth;
 #[allow(dead_code)]
 #[path = "../../tests/it/harness.rs"]
@@ -36,11 +37,11 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 29] = [
+    let parts: [(&str, fn()); 30] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
-        ("history", history::first_pages),
+        ("history", history::ten_million_cases),
         ("solve", solve::every_shape),
         ("sandbox", sandbox::tests_a_second),
         ("python", languages::python_tests_a_second),
@@ -50,6 +51,7 @@ fn main() {
         ("frameworks", unit_tests::against_their_frameworks),
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
+        ("correction", corrections::one_test_of_fifty),
         ("shares", shares::beside_one_greedy_student),
         ("consoles", consoles::a_hundred_waiting),
         ("parsers", parsers::at_their_limits),

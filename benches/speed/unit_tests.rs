@@ -51,7 +51,7 @@ pub fn against_their_frameworks() {
     let kinds = [
         ("unittest", "py", python, &plain_pytest, 1.5),
         ("pytest", "py", python, &plain_pytest, 1.5),
-        ("junit", "java", java, &plain_junit, 1.0),
+        ("junit", "java", java, &plain_junit, 0.5),
     ];
     // The judge must use the same Python as the baseline.
     let daemon = once_idle(&desk, serve(&desk, ""));

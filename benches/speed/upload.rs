@@ -66,50 +66,68 @@ fn empty_history(desk: &Desk) {
 }
 
 pub fn rate() {
-    const GOAL: &str = "1x the rate of .import";
+    const GOAL: &str = "1x the rate of .import, aiming for 1.3x";
     if !runs("sqlite3", &["--version"]) {
         return not_measured(GOAL, "the sqlite3 shell is not installed");
     }
     let desk = Desk::new();
-    write_cases(&desk, "answered.jsonl", MILLION);
-    let answered = std::fs::read_to_string(desk.path("answered.jsonl")).unwrap();
-    let without_answer = |line: &str| format!("{}}}\n", line.split_once(r#", "answer""#).unwrap().0);
-    desk.write("bulk.jsonl", String::from_iter(answered.lines().map(without_answer)));
-    File::open(desk.path("bulk.jsonl")).unwrap().sync_all().unwrap();
-    let check_solved = |ran: Ran| {
-        ran.status(0).prints(&format!("solved, {MILLION} of {MILLION} cases passed"));
-        let roses = desk.sql("SELECT count(*) || '' FROM cases WHERE answer = 'ROSE' AND input NOT NULL");
-        assert_eq!(roses, [answered.matches("ROSE").count().to_string()]);
+    write_cases(&desk, "usual.jsonl", MILLION);
+    let usual = std::fs::read_to_string(desk.path("usual.jsonl")).unwrap();
+    for (kind, answered) in [("usual", usual), ("short", short_cases())] {
+        let without_answer = |line: &str| format!("{}}}\n", line.split_once(r#", "answer""#).unwrap().0);
+        let unanswered = String::from_iter(answered.lines().map(without_answer));
+        let roses = answered.matches("ROSE").count().to_string();
+        for (with, text, verdict) in [("with", answered, "accepted"), ("without", unanswered, "solved")] {
+            desk.write("bulk.jsonl", text);
+            File::open(desk.path("bulk.jsonl")).unwrap().sync_all().unwrap();
+            let check = |ran: Ran| {
+                ran.status(0).prints(&format!("{verdict}, {MILLION} of {MILLION} cases passed"));
+                assert_eq!(
+                    desk.sql("SELECT count(*) || '' FROM cases WHERE answer = 'ROSE' AND input NOT NULL"),
+                    [&*roses]
+                );
+            };
+            let [alone, served, import] = medians(5, || time_uploads(&desk, check));
+            for (how, seconds) in [("through a daemon", served), ("with no daemon", alone)] {
+                let figure = format!("{seconds:.2} s against {import:.2} s, {:.2}x", import / seconds);
+                target(&format!("{GOAL}: {kind} cases {with} answers, {how}"), figure, seconds <= import);
+            }
+        }
+    }
+}
+
+/// `snap` cases of six digits.
+fn short_cases() -> String {
+    let case = |number: usize| {
+        let (row, column) = (2 + number % 8, 1 + number / 8 % 9);
+        let answer = if (row + column) % 2 == 1 { "ROSE" } else { "SCARLET" };
+        format!(
+            "{{\"name\": \"c{number}\", \"input\": \"9 9 1 1 {row} {column}\", \"answer\": \"{answer}\"}}\n"
+        )
     };
+    (1..=MILLION).map(case).collect()
+}
+
+/// The time to upload `bulk.jsonl` with no daemon and through one, and to `.import` the rows that it made.
+fn time_uploads(desk: &Desk, check: impl Fn(Ran)) -> [f64; 3] {
     let sqlite3 = |arguments: &[&str]| {
         Ran::of(Command::new("sqlite3").args(arguments).current_dir(desk.path(""))).status(0)
     };
-    let [checked, alone, served, import] = medians(5, || {
-        empty_history(&desk);
-        let (ran, checked) = timed(|| desk.run("upload answered.jsonl"));
-        check_stored(&desk, ran, MILLION);
+    empty_history(desk);
+    let (ran, alone) = timed(|| desk.run("upload bulk.jsonl"));
+    check(ran);
 
-        empty_history(&desk);
-        let (ran, alone) = timed(|| desk.run("upload bulk.jsonl"));
-        check_solved(ran);
+    empty_history(desk);
+    // With no compilers on its path, the daemon has none to try, and is idle at once.
+    let daemon = Daemon::start(desk.command("serve --listen 127.0.0.1:0").env("PATH", desk.path("nowhere")));
+    let (ran, served) = timed(|| daemon.run(desk, "upload bulk.jsonl"));
+    check(ran);
 
-        empty_history(&desk);
-        let daemon = idle_daemon(&desk);
-        let (ran, served) = timed(|| daemon.run(&desk, "upload bulk.jsonl"));
-        check_solved(ran);
-
-        desk.write("rows.csv", sqlite3(&["-csv", "data/history.db", EXPORT]).bytes);
-        File::open(desk.path("rows.csv")).unwrap().sync_all().unwrap();
-        let (_, import) = timed(|| sqlite3(&[&["data/import.db"], &IMPORT[..]].concat()));
-        sqlite3(&["data/import.db", "SELECT count(*) FROM cases"]).prints(&MILLION.to_string());
-        [checked, alone, served, import]
-    });
-    println!("{MILLION} rows by .import: {import:.2} s");
-    println!("with expected answers, and no daemon: {checked:.2} s, {:.2}x", import / checked);
-    for (how, seconds) in [("through a daemon", served), ("with no daemon", alone)] {
-        let ratio = import / seconds;
-        target(&format!("{GOAL}, {how}"), format!("{seconds:.2} s, {ratio:.2}x"), ratio >= 1.0);
-    }
+    desk.write("rows.csv", sqlite3(&["-csv", "data/history.db", EXPORT]).bytes);
+    File::open(desk.path("rows.csv")).unwrap().sync_all().unwrap();
+    let (_, import) = timed(|| sqlite3(&[&["data/import.db"], &IMPORT[..]].concat()));
+    sqlite3(&["data/import.db", "SELECT count(*) FROM cases"]).prints(&MILLION.to_string());
+    [alone, served, import]
 }
 
 pub fn memory() {

@@ -6,7 +6,7 @@ use crate::harness::*;
 use crate::measure::{medians, not_measured, percentile, target};
 use crate::students::Language::{Cpp, Java, Python};
 use crate::students::Quality::{Looping, Right, Wrong};
-use crate::students::{FIRST_RELEASE, Judge, count_runs, program, released_binary};
+use crate::students::{Judge, LAST_RELEASE, count_runs, program, released_binary};
 
 const TIME_LIMIT_SECONDS: f64 = 1.0;
 
@@ -69,13 +69,17 @@ fn waits_at_a_deadline(desk: Desk) -> [f64; 2] {
 }
 
 pub fn at_a_deadline() {
-    let [median, longest] = medians(3, || waits_at_a_deadline(Desk::new()));
-    println!("200 students at once: median wait {median:.1} s, longest {longest:.1} s");
-    let goal = "a third of the first release's median";
-    let Some(released) = released_binary(FIRST_RELEASE) else {
+    let goal = "0.6 of the last release's";
+    let Some(released) = released_binary(LAST_RELEASE) else {
         return not_measured(goal, "it could not be built");
     };
-    let [before, longest] = waits_at_a_deadline(Desk::with_binary(released));
-    let figure = format!("{:.2}x of {before:.1} s, whose longest was {longest:.1} s", median / before);
-    target(goal, figure, 3.0 * median <= before);
+    let [median, longest, old_median, old_longest] = medians(3, || {
+        let [median, longest] = waits_at_a_deadline(Desk::new());
+        let [old_median, old_longest] = waits_at_a_deadline(Desk::with_binary(released.clone()));
+        [median, longest, old_median, old_longest]
+    });
+    for (which, now, before) in [("median", median, old_median), ("longest", longest, old_longest)] {
+        let figure = format!("{now:.1} s against {before:.1} s, {:.2}x", now / before);
+        target(&format!("{goal} {which} wait, for 200 students at once"), figure, now <= 0.6 * before);
+    }
 }
