@@ -4,7 +4,9 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::v1::follow_history_response::Item;
 use super::{FromWire, ToWire, v1};
-use crate::model::{CountQuery, Cursor, Error, Filter, HistoryItem, HistoryUnit, MOST_COUNTS, Result, zone};
+use crate::model::{
+    Clock, CountQuery, Error, Filter, HistoryCursor, HistoryItem, HistoryUnit, MOST_COUNTS, Result, zone,
+};
 
 impl ToWire<v1::Filter> for Filter {
     fn to_wire(self) -> v1::Filter {
@@ -57,7 +59,7 @@ impl ToWire<v1::CountHistoryRequest> for CountQuery {
             cases: self.unit == HistoryUnit::Cases,
             key: self.key.to_wire(),
             time_zone: self.zone.iana_name().unwrap_or("").into(),
-            utc_offset_seconds: self.zone.to_offset(jiff::Timestamp::now()).seconds(),
+            utc_offset_seconds: self.zone.to_offset(Clock::default().now()).seconds(),
             limit: self.most.min(MOST_COUNTS) as u32,
         }
     }
@@ -80,7 +82,7 @@ impl FromWire<CountQuery> for v1::CountHistoryRequest {
     }
 }
 
-impl ToWire<v1::FollowHistoryResponse> for (Cursor, HistoryItem) {
+impl ToWire<v1::FollowHistoryResponse> for (HistoryCursor, HistoryItem) {
     fn to_wire(self) -> v1::FollowHistoryResponse {
         let item = match self.1 {
             HistoryItem::Run(run) => Item::Run(run.to_wire()),

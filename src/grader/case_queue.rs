@@ -15,14 +15,14 @@ use super::case::{CaseRun, InputOrder, PassDetails, RunOptions, Symptoms, prepar
 use super::common_errors::SymptomLog;
 use super::cores::Lane;
 use super::ending::{self, TimeOut};
-use super::known_results::{CaseDetails, KnownResult, KnownResults, MOST_KNOWN_CASES};
+use super::known_results::{KnownResult, KnownResults, MOST_KNOWN_CASES, OutcomeDetails};
 use super::on_core::ProgramOnCore;
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::suite::LoadedSuite;
 use super::time_outs::{Confirming, Stakes, TimeOuts};
 use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Verdict};
-use crate::runner::Audience;
+use crate::runner::RunAudience;
 use crate::sandbox::Overrun;
 use crate::scoring::prompts::Readings;
 use crate::tasks::locked;
@@ -72,7 +72,7 @@ struct CasesSoFar<'a> {
     outcomes: Vec<CaseOutcome>,
     skipping: Skipping<'a>,
     countdown: Countdown<'a>,
-    details: CaseDetails,
+    details: OutcomeDetails,
     time_outs: TimeOuts,
     timed_out: HashSet<&'a CaseData>,
     symptom_log: SymptomLog,
@@ -90,7 +90,7 @@ struct CasesSoFar<'a> {
 pub struct CasesRun {
     /// In the suite's order.
     pub outcomes: Vec<CaseOutcome>,
-    pub details: CaseDetails,
+    pub details: OutcomeDetails,
     pub symptom_log: SymptomLog,
     /// Another pass must confirm some of the time-outs.
     pub needs_confirming: bool,
@@ -122,7 +122,7 @@ impl<'a> CaseQueue<'a> {
             outcomes: Vec::new(),
             skipping: Skipping::new(suite.scheme(settings), extent, order.first().copied()),
             countdown: Countdown::new(suite.scheme(settings)),
-            details: CaseDetails { io_note: known.io_note, ..CaseDetails::default() },
+            details: OutcomeDetails { io_note: known.io_note, ..OutcomeDetails::default() },
             time_outs: TimeOuts::default(),
             timed_out: HashSet::new(),
             symptom_log: known.symptom_log.unwrap_or_else(|| SymptomLog::new(&suite.cases, settings)),
@@ -298,8 +298,12 @@ impl<'a> CaseQueue<'a> {
         }
     }
 
-    fn audience_of(&self, index: usize) -> Audience {
-        if self.settings.shows(&self.suite.cases[index].group) { Audience::Student } else { Audience::Staff }
+    fn audience_of(&self, index: usize) -> RunAudience {
+        if self.settings.shows(&self.suite.cases[index].group) {
+            RunAudience::Student
+        } else {
+            RunAudience::Staff
+        }
     }
 
     async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {

@@ -24,7 +24,7 @@ pub struct KnownResult {
 
 /// What a pass has learnt of its cases that their outcomes do not say. Each is known by its place in the suite.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct CaseDetails {
+pub struct OutcomeDetails {
     /// Only those that differ from the usual.
     pub passes: BTreeMap<usize, PassDetails>,
     pub unconfirmed: BTreeSet<usize>,
@@ -33,7 +33,7 @@ pub struct CaseDetails {
     pub io_note: Option<String>,
 }
 
-impl CaseDetails {
+impl OutcomeDetails {
     /// `None` if the case was not run, or if its outcome depends on other cases.
     pub fn result_of(&self, outcome: &CaseOutcome) -> Option<KnownResult> {
         let usage = outcome.usage.filter(|_| !self.overruled.contains(&outcome.index))?;
@@ -64,7 +64,7 @@ impl KnownResults {
     /// For another pass of the same grading, which is to run the cases at `to_repeat` again.
     pub fn after_a_pass(
         outcomes: &[CaseOutcome],
-        details: CaseDetails,
+        details: OutcomeDetails,
         symptom_log: SymptomLog,
         to_repeat: &[usize],
     ) -> Self {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Grader;
 use super::job::EarlierGrading;
-use super::known_results::{CaseDetails, KnownResults, MOST_KNOWN_CASES};
+use super::known_results::{KnownResults, MOST_KNOWN_CASES, OutcomeDetails};
 use super::suite::LoadedSuite;
 use crate::model::{
     CaseOutcome, Counterexample, Digest, Digester, Grading, Hint, Isolation, Package, Result, Settings,
@@ -36,7 +36,7 @@ pub(super) struct FeedbackGrounds {
 #[derive(Serialize, Deserialize)]
 pub(super) struct ReuseRecord {
     pub basis: Basis,
-    pub details: CaseDetails,
+    pub details: OutcomeDetails,
     pub grounds: FeedbackGrounds,
 }
 

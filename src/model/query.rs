@@ -108,20 +108,20 @@ pub struct Counts {
 
 /// A place in the order in which verdicts were stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cursor {
+pub struct HistoryCursor {
     /// A write's number in the log.
     pub entry: i64,
     /// The last of that write's cases that comes before this place.
     pub sequence: i64,
 }
 
-impl Cursor {
+impl HistoryCursor {
     pub fn after_entry(entry: i64) -> Self {
         Self { entry, sequence: i64::MAX }
     }
 }
 
-impl fmt::Display for Cursor {
+impl fmt::Display for HistoryCursor {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.sequence {
             i64::MAX => write!(f, "{}", self.entry),
@@ -130,7 +130,7 @@ impl fmt::Display for Cursor {
     }
 }
 
-impl FromStr for Cursor {
+impl FromStr for HistoryCursor {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {

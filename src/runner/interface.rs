@@ -166,7 +166,7 @@ pub enum EntryPoint {
 
 /// Who may learn of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
+pub enum RunAudience {
     Student,
     /// It is on a hidden test.
     Staff,
@@ -265,7 +265,7 @@ pub struct Call {
 pub struct Conditions {
     pub entry: EntryPoint,
     /// Runs share a process only if they have the same.
-    pub audience: Audience,
+    pub audience: RunAudience,
     pub limits: Resources,
     pub input_on_stdin: bool,
     /// Standard input gets a line or a word each time that the program waits for it.
@@ -285,7 +285,7 @@ impl Conditions {
     pub fn plain(limits: Resources) -> Self {
         Self {
             entry: EntryPoint::Main,
-            audience: Audience::Staff,
+            audience: RunAudience::Staff,
             limits,
             input_on_stdin: true,
             is_typed: false,

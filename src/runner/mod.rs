@@ -25,7 +25,7 @@ mod tracing;
 mod zeroing;
 
 pub use self::interface::{
-    Audience, Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation,
-    JunitFiles, Program, ProgramOwner, PythonTests, Runner, Tracing,
+    Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation, JunitFiles,
+    Program, ProgramOwner, PythonTests, RunAudience, Runner, Tracing,
 };
 pub use self::local::LocalRunner;

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::interface::Audience;
+use super::interface::RunAudience;
 use crate::sandbox::{Outcome, SandboxTask};
 
 /// Sharing saves little on a test that takes longer, and other students' work must get its turn.
@@ -36,7 +36,7 @@ impl SharingRecord {
 }
 
 /// Changes a task that would start the driver for one test into one that keeps it running.
-pub fn share(task: &mut SandboxTask, audience: Audience) {
+pub fn share(task: &mut SandboxTask, audience: RunAudience) {
     // A process is kept only for an equal command, so hidden and visible tests never meet in one.
     task.command.push(format!("{audience:?}"));
     task.limits.cpu /= 2;

@@ -76,7 +76,7 @@ fn lasting(mut lines: Vec<Value>) -> Vec<Value> {
         // Rust's last words have the number of its thread.
         object.retain(|_, value| !value.as_str().is_some_and(|text| text.contains("thread 'main'")));
         object.retain(|field, _| {
-            !["run", "created", "worker", "cpu_ms", "memory_kib"].contains(&field.as_str())
+            !["run", "created", "handed_in", "worker", "cpu_ms", "memory_kib"].contains(&field.as_str())
         });
         object.values_mut().for_each(remove_what_varies);
     }

@@ -8,7 +8,7 @@ use futures_util::{Stream, TryStreamExt};
 use strum::VariantNames;
 
 use crate::cli::view;
-use crate::cli::view::history::{Listed, Listing};
+use crate::cli::view::history::{HistoryListing, Listed};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{Client, FollowEvent};
 use crate::model::when::When;
@@ -137,7 +137,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     // One extra shows whether there are more.
     let page_size = limit.saturating_add(1).min(1000) as i32;
     let client = session.client().await?;
-    let mut listing = Listing::new(out, args.csv);
+    let mut listing = HistoryListing::new(out, args.csv);
     match (args.by, unit) {
         (Some(key), _) => {
             let query = CountQuery { filter, unit, key, zone: zone::local(), most: limit };
@@ -157,7 +157,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 async fn list<T: Listed>(
     pages: impl Stream<Item = model::Result<Vec<T>>>,
     limit: usize,
-    listing: &mut Listing<'_>,
+    listing: &mut HistoryListing<'_>,
 ) -> Result<()> {
     let mut pages = std::pin::pin!(pages);
     let mut seen = 0;
@@ -177,7 +177,7 @@ async fn list<T: Listed>(
     Ok(())
 }
 
-async fn count(client: &Client, query: CountQuery, listing: &mut Listing<'_>) -> Result<()> {
+async fn count(client: &Client, query: CountQuery, listing: &mut HistoryListing<'_>) -> Result<()> {
     if query.key == CountKey::Day && query.zone.is_unknown() {
         bail!(zone::UNKNOWN_ZONE);
     }
@@ -201,7 +201,7 @@ async fn follow(
     filter: Filter,
     unit: HistoryUnit,
     mut left: usize,
-    listing: &mut Listing<'_>,
+    listing: &mut HistoryListing<'_>,
 ) -> Result<()> {
     let print = |event| {
         match event {

@@ -53,13 +53,13 @@ impl Listed for Count {
 }
 
 /// Output that comes a page at a time.
-pub struct Listing<'a> {
+pub struct HistoryListing<'a> {
     pub out: &'a mut Output,
     is_csv: bool,
     has_begun: bool,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> HistoryListing<'a> {
     pub fn new(out: &'a mut Output, is_csv: bool) -> Self {
         Self { out, is_csv, has_begun: false }
     }

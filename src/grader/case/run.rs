@@ -10,14 +10,14 @@ use super::test::{Execution, Test};
 use crate::grader::ending::{self, TimeOut};
 use crate::grader::on_core::ProgramOnCore;
 use crate::model::{Result, Settings, Verdict};
-use crate::runner::{Audience, Conditions, EntryPoint};
+use crate::runner::{Conditions, EntryPoint, RunAudience};
 use crate::sandbox::{Ending, Outcome};
 
 /// What the caller wants from one run.
 #[derive(Clone, Copy)]
 pub struct RunOptions {
     pub time_out: TimeOut,
-    pub audience: Audience,
+    pub audience: RunAudience,
     /// Keep the program's output exactly as it was written.
     pub transcribe: bool,
     /// If the program crashes or overruns, find out whether it had already written the right answer, even when
@@ -41,7 +41,7 @@ pub enum InputOrder {
 impl RunOptions {
     pub const SEARCH: Self = Self {
         time_out: TimeOut::Believe,
-        audience: Audience::Student,
+        audience: RunAudience::Student,
         transcribe: false,
         explain: false,
         input_order: InputOrder::AtOnceFirst,

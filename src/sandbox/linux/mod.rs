@@ -45,7 +45,7 @@ use self::keyboard::Keyboard;
 use self::launcher::{Launcher, Streams};
 use self::relay::Relay;
 use self::resident::ResidentTask;
-use self::typist::{TypedInput, Typist};
+use self::typist::{InputPieces, Typist};
 use self::watch::{Operator, Plumbing};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::error::{SandboxError, SandboxResult};
@@ -253,7 +253,7 @@ fn operator_for(
         Keyboard::new(attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard)))?;
     Ok(Some(match attached.take(Attachment::Console) {
         Some(link) => Operator::Person(Relay::new(link, keyboard, program_paths.clone())),
-        None => Operator::Typist(Typist { input: TypedInput::new(input, typing)?, keyboard }),
+        None => Operator::Typist(Typist { input: InputPieces::new(input, typing)?, keyboard }),
     }))
 }
 

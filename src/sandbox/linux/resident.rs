@@ -24,7 +24,7 @@ use super::context::ErrorContext;
 use super::metadata::wait_for_any;
 use super::processes::{MOST_THREADS, status_number};
 use super::starter::Starter;
-use super::typist::TypedInput;
+use super::typist::InputPieces;
 use super::watch::{TICK, Watcher, captures};
 use crate::sandbox::error::SandboxResult;
 use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxTask};
@@ -101,7 +101,7 @@ impl Resident {
         let began = Instant::now();
         let cpu_before = self.cpu().unwrap_or_default();
         let mut outputs = captures(task, purpose, output);
-        let mut typed = task.typing.map(|typing| TypedInput::new(stdin, typing)).transpose()?;
+        let mut typed = task.typing.map(|typing| InputPieces::new(stdin, typing)).transpose()?;
         let supervisor = self.process.supervisor.clone();
         let mut watcher = Watcher::new(&self.process, task, false, given_bytes, supervisor.as_deref());
         watcher.stop_after(cpu_before, most_cpu);
@@ -130,7 +130,7 @@ impl Resident {
     fn converse(
         &mut self,
         stdin: &File,
-        mut typed: Option<&mut TypedInput>,
+        mut typed: Option<&mut InputPieces>,
         outputs: &mut [Capture; 2],
         watcher: &mut Watcher,
     ) -> io::Result<Option<u8>> {

@@ -23,7 +23,7 @@ const LONGEST_BETWEEN_LOOKS: Duration = Duration::from_millis(2);
 
 /// Types one process's input on its keyboard.
 pub struct Typist {
-    pub input: TypedInput,
+    pub input: InputPieces,
     pub keyboard: Keyboard,
 }
 
@@ -40,7 +40,7 @@ impl Typist {
 }
 
 /// One process's input, cut into the pieces that it is typed in.
-pub struct TypedInput {
+pub struct InputPieces {
     input: BufReader<File>,
     typing: Typing,
     /// What is left of the line that is being typed.
@@ -49,7 +49,7 @@ pub struct TypedInput {
     pub pauses: Vec<Pause>,
 }
 
-impl TypedInput {
+impl InputPieces {
     pub fn new(input: &File, typing: Typing) -> io::Result<Self> {
         Ok(Self {
             input: BufReader::new(input.try_clone()?),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
-use crate::model::{Cursor, Error, Filter, HistoryItem, HistoryUnit, Restriction, Result};
+use crate::model::{Error, Filter, HistoryCursor, HistoryItem, HistoryUnit, Restriction, Result};
 use crate::queue::TICK;
 use crate::service::student::standing::{cut_down, restricted};
 use crate::service::{Caller, Service};
@@ -23,8 +23,8 @@ pub struct Follower {
     filter: Filter,
     unit: HistoryUnit,
     /// All that comes before this has been read.
-    pub cursor: Cursor,
-    unsent: VecDeque<(Cursor, HistoryItem)>,
+    pub cursor: HistoryCursor,
+    unsent: VecDeque<(HistoryCursor, HistoryItem)>,
     commits: watch::Receiver<()>,
     /// For staff. A student's stream is one of their open calls.
     _stream: Option<OwnedSemaphorePermit>,
@@ -32,7 +32,12 @@ pub struct Follower {
 
 impl Caller {
     /// Begins after the cursor, or else with whatever is stored next.
-    pub async fn follow(self, filter: Filter, unit: HistoryUnit, after: Option<Cursor>) -> Result<Follower> {
+    pub async fn follow(
+        self,
+        filter: Filter,
+        unit: HistoryUnit,
+        after: Option<HistoryCursor>,
+    ) -> Result<Follower> {
         self.history_search(filter.clone(), unit).await?;
         let (service, _stream) = match &self {
             Self::Student(student) => (student.service.clone(), None),
@@ -63,7 +68,7 @@ impl Caller {
 
 impl Follower {
     /// Waits for the next run or case, and gives it with the cursor from which to resume after it.
-    pub async fn next(&mut self) -> Result<(Cursor, HistoryItem)> {
+    pub async fn next(&mut self) -> Result<(HistoryCursor, HistoryItem)> {
         loop {
             if let Some(next) = self.unsent.pop_front() {
                 return Ok(next);

@@ -7,7 +7,7 @@ use sqlx::FromRow;
 use super::HistorySearch;
 use super::conditions::Query;
 use super::lists::{CaseRecordRow, RECORD_COLUMNS};
-use crate::model::{CaseRecord, Cursor, HistoryUnit, Result, Run, RunId};
+use crate::model::{CaseRecord, HistoryCursor, HistoryUnit, Result, Run, RunId};
 use crate::store::runs::RunRow;
 use crate::store::{Db, Tx};
 
@@ -40,18 +40,18 @@ impl Tx {
 }
 
 impl Db {
-    pub async fn end_of_the_log(&mut self) -> Result<Cursor> {
+    pub async fn end_of_the_log(&mut self) -> Result<HistoryCursor> {
         let query = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM verdict_log");
-        Ok(Cursor::after_entry(query.fetch_one(self.sql()).await?))
+        Ok(HistoryCursor::after_entry(query.fetch_one(self.sql()).await?))
     }
 
     /// Up to `most` runs that were completed after the cursor, in that order. Each has the cursor that follows it.
     pub async fn runs_after(
         &mut self,
         search: &HistorySearch,
-        after: Cursor,
+        after: HistoryCursor,
         most: i64,
-    ) -> Result<Vec<(Cursor, Run)>> {
+    ) -> Result<Vec<(HistoryCursor, Run)>> {
         let mut query = Query::new(
             "SELECT log.id AS entry, runs.* FROM verdict_log AS log CROSS JOIN runs ON runs.id = log.run
              WHERE ends_run AND log.id > ",
@@ -59,8 +59,8 @@ impl Db {
         search.push_run_conditions(query.push_bind(after.entry), HistoryUnit::Runs);
         query.push(" ORDER BY log.id LIMIT ").push_bind(most);
         let logged = query.build_query_as::<Logged<RunRow>>().fetch_all(self.sql()).await?;
-        let (cursors, rows): (Vec<Cursor>, _) =
-            logged.into_iter().map(|Logged { entry, row }| (Cursor::after_entry(entry), row)).unzip();
+        let (cursors, rows): (Vec<HistoryCursor>, _) =
+            logged.into_iter().map(|Logged { entry, row }| (HistoryCursor::after_entry(entry), row)).unzip();
         Ok(cursors.into_iter().zip(self.runs_from(rows).await?).collect())
     }
 
@@ -68,9 +68,9 @@ impl Db {
     pub async fn cases_after(
         &mut self,
         search: &HistorySearch,
-        after: Cursor,
+        after: HistoryCursor,
         most: i64,
-    ) -> Result<Vec<(Cursor, CaseRecord)>> {
+    ) -> Result<Vec<(HistoryCursor, CaseRecord)>> {
         let mut query = Query::new(format!(
             "SELECT log.id AS entry, {RECORD_COLUMNS}
              FROM verdict_log AS log CROSS JOIN runs ON runs.id = log.run CROSS JOIN cases ON cases.run = log.run
@@ -83,7 +83,7 @@ impl Db {
         let rows = query.build_query_as::<Logged<CaseRecordRow>>().fetch_all(self.sql()).await?;
         let with_cursor = |Logged { entry, row }| {
             let record = CaseRecord::from(row);
-            (Cursor { entry, sequence: record.result.sequence }, record)
+            (HistoryCursor { entry, sequence: record.result.sequence }, record)
         };
         Ok(rows.into_iter().map(with_cursor).collect())
     }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::search::Search;
+use super::search::PageSearch;
 use crate::model::text::printable;
 use crate::model::{Count, CountKey, HistoryUnit, Result, StudentId, Verdict};
 use crate::web::staff::people::{StudentNames, person};
@@ -11,7 +11,7 @@ use crate::web::staff::staff_request::StaffRequest;
 const MOST_BARS: usize = 200;
 
 /// `None` if the search finds nothing.
-pub async fn render(request: &StaffRequest, search: &Search, key: CountKey) -> Result<Option<Markup>> {
+pub async fn render(request: &StaffRequest, search: &PageSearch, key: CountKey) -> Result<Option<Markup>> {
     let found = search.counts(request, key, MOST_BARS).await?;
     let Some(longest) = found.counts.iter().map(|count| count.total).max() else { return Ok(None) };
     let student_of = |count: &Count| StudentId::new(&count.key).ok().filter(|_| key == CountKey::Student);

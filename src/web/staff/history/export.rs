@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::response::Response;
 use futures_util::{StreamExt, stream};
 
-use super::search::{Search, Searching};
+use super::search::{AskedSearch, PageSearch};
 use crate::formats::history_csv::{header, rows};
 use crate::model::{CaseRecord, Count, Error, HistoryUnit, MOST_COUNTS, Result, Run, RunId};
 use crate::web::failure::Failure;
@@ -19,7 +19,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 type Place = (RunId, i64);
 
 pub async fn csv(request: StaffRequest) -> Result<Response, Failure> {
-    let Searching::For(search) = Search::asked_in(&request).await? else {
+    let AskedSearch::For(search) = PageSearch::asked_in(&request).await? else {
         return Err(Error::invalid("student", "several students match that name, so search by id").into());
     };
     if let Some(key) = search.key {
@@ -43,7 +43,7 @@ pub async fn csv(request: StaffRequest) -> Result<Response, Failure> {
 
 async fn page_before(
     request: &StaffRequest,
-    search: &Search,
+    search: &PageSearch,
     place: Place,
 ) -> Result<(Vec<u8>, Option<Place>)> {
     Ok(if search.unit == HistoryUnit::Cases {

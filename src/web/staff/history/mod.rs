@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use maud::{Markup, html};
 
 pub use self::export::csv;
-use self::search::{Search, Searching};
+use self::search::{AskedSearch, PageSearch};
 use super::links::Address;
 use super::people::person;
 use super::staff_request::StaffRequest;
@@ -31,9 +31,9 @@ pub async fn page(request: StaffRequest) -> Result<Page> {
 }
 
 async fn results(request: &StaffRequest) -> Result<Markup> {
-    let search = match Search::asked_in(request).await? {
-        Searching::For(search) => search,
-        Searching::Among(students) => {
+    let search = match PageSearch::asked_in(request).await? {
+        AskedSearch::For(search) => search,
+        AskedSearch::Among(students) => {
             return Ok(choice_of_students(&students, &search::address_of(&request.asked)));
         }
     };
@@ -62,7 +62,7 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
     })
 }
 
-fn views(request: &StaffRequest, search: &Search) -> Markup {
+fn views(request: &StaffRequest, search: &PageSearch) -> Markup {
     let views = [
         (None, "List"),
         (Some(CountKey::Student), "By student"),

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::search::Search;
+use super::search::PageSearch;
 use crate::model::text::printable;
 use crate::model::{CaseRecord, GradedWork, HistoryUnit, Result, Run, RunId};
 use crate::report::{optional, time, verdict, wide_table};
@@ -16,7 +16,7 @@ const ROWS_A_PAGE: usize = 50;
 
 /// A page goes on from the last row of the one before, so it costs the same however long the history is.
 /// `None` if the search finds nothing.
-pub async fn render(request: &StaffRequest, search: &Search) -> Result<Option<Markup>> {
+pub async fn render(request: &StaffRequest, search: &PageSearch) -> Result<Option<Markup>> {
     let asked = &request.asked;
     let most = ROWS_A_PAGE as i64 + 1;
     let newest = &search.address;

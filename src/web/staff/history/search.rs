@@ -33,7 +33,7 @@ const FIELDS: [&str; 15] = [
     "by",
 ];
 
-pub struct Search {
+pub struct PageSearch {
     pub filter: Filter,
     pub unit: HistoryUnit,
     /// `None` for a list.
@@ -43,8 +43,8 @@ pub struct Search {
     zone: TimeZone,
 }
 
-pub enum Searching {
-    For(Box<Search>),
+pub enum AskedSearch {
+    For(Box<PageSearch>),
     /// The name that was typed fits several students.
     Among(Vec<Member>),
 }
@@ -55,8 +55,8 @@ pub fn address_of(asked: &Form) -> Address {
     address.with_all("verdict", asked.all("verdict"))
 }
 
-impl Search {
-    pub async fn asked_in(request: &StaffRequest) -> Result<Searching> {
+impl PageSearch {
+    pub async fn asked_in(request: &StaffRequest) -> Result<AskedSearch> {
         let asked = &request.asked;
         let verdicts = asked.all("verdict").filter(|name| !name.is_empty()).map(|name| {
             name.parse().map_err(|_| Error::invalid("verdict", "that is not one of the results in the list"))
@@ -81,7 +81,7 @@ impl Search {
             match &students[..] {
                 [] => {}
                 [only] => filter.student = Some(only.id.clone()),
-                _ => return Ok(Searching::Among(students)),
+                _ => return Ok(AskedSearch::Among(students)),
             }
         }
         let key = asked.optional("by", str::parse)?;
@@ -89,7 +89,7 @@ impl Search {
             asked.is_on("cases") || filter.selects_cases() || key == Some(CountKey::Case),
         );
         let (address, zone) = (address_of(asked), asked.zone(&request.zone));
-        Ok(Searching::For(Box::new(Self { filter, unit, key, address, zone })))
+        Ok(AskedSearch::For(Box::new(Self { filter, unit, key, address, zone })))
     }
 
     /// The list of what one bar of the chart has counted.
