@@ -7,6 +7,10 @@ use crate::students::serve;
 const TESTS: usize = 50;
 const STUDENTS: usize = 8;
 
+/// A program that names one of the usual clocks is repeated on each test, which would flatter the ratio.
+const WORK_IN_C: &str = "struct rusage used;
+    do getrusage(RUSAGE_SELF, &used); while (used.ru_utime.tv_usec + used.ru_stime.tv_usec < 50000);";
+
 /// Each doubles a number after 50 ms of work, but is wrong if the number is `BAD`.
 const PROGRAMS: [(&str, &str); 4] = [
     (
@@ -15,18 +19,18 @@ const PROGRAMS: [(&str, &str); 4] = [
     ),
     (
         "c",
-        "#include <stdio.h>\n#include <time.h>\nint main(void) { int n; scanf(\"%d\", &n);
-           while (clock() < CLOCKS_PER_SEC / 20) {} printf(\"%d\\n\", 2 * n + (n == BAD)); }",
+        "#include <stdio.h>\n#include <sys/resource.h>\nint main(void) { int n; scanf(\"%d\", &n);
+           WORK printf(\"%d\\n\", 2 * n + (n == BAD)); }",
     ),
     (
         "cpp",
-        "#include <bits/stdc++.h>\nint main() { int n; std::cin >> n;
-             while (clock() < CLOCKS_PER_SEC / 20) {} std::cout << 2 * n + (n == BAD) << std::endl; }",
+        "#include <bits/stdc++.h>\n#include <sys/resource.h>\nint main() { int n; std::cin >> n;
+             WORK std::cout << 2 * n + (n == BAD) << std::endl; }",
     ),
     (
         "java",
-        "public class Main { public static void main(String[] a) { long end = System.nanoTime() + 50_000_000;
-              int n = new java.util.Scanner(System.in).nextInt(); while (System.nanoTime() < end) {}
+        "public class Main { public static void main(String[] a) { long end = new java.util.Date().getTime() + 50;
+              int n = new java.util.Scanner(System.in).nextInt(); while (new java.util.Date().getTime() < end) {}
               System.out.println(2 * n + (n == BAD ? 1 : 0)); } }",
     ),
 ];
@@ -46,7 +50,7 @@ pub fn one_test_of_fifty() {
             let bad = if student % 4 == 0 { student + 1 } else { TESTS + 1 + student };
             desk.write(
                 &format!("{extension}/s{}.{extension}", 101 + student),
-                text.replace("BAD", &bad.to_string()),
+                text.replace("BAD", &bad.to_string()).replace("WORK", WORK_IN_C),
             );
         }
         let mut name = String::new();
