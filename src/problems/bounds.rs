@@ -8,15 +8,15 @@ use crate::model::Bound;
 /// Something about an input that a suite can bound, such as its number of rows.
 pub struct InputMeasure {
     pub name: &'static str,
-    /// What the problem itself allows.
+    /// The range that the problem itself allows.
     pub widest: RangeInclusive<i64>,
-    /// What is small enough to work through by hand.
+    /// The range that is small enough to work through by hand.
     pub small: RangeInclusive<i64>,
-    /// Its values in one input.
+    /// Extracts the measure's values from one input.
     pub of: fn(&[i64]) -> Vec<i64>,
 }
 
-/// The bounds of one group. What they leave out is as wide as the problem allows.
+/// The bounds of one group. A measure with no bound may take any value that the problem allows.
 #[derive(Clone, Debug, Default)]
 pub struct Bounds(Vec<Bound>);
 
@@ -25,7 +25,7 @@ impl Bounds {
         Self(all.iter().filter(|bound| bound.group == group).cloned().collect())
     }
 
-    /// These, narrowed to what can be worked through by hand.
+    /// Narrows these bounds to inputs that can be worked through by hand.
     pub fn small(&self, problem: &dyn Problem) -> Self {
         let narrow = |measure: &&InputMeasure| Bound {
             group: String::new(),
@@ -33,7 +33,7 @@ impl Bounds {
             least: *measure.small.start(),
             most: *measure.small.end(),
         };
-        Self(self.0.iter().cloned().chain(problem.measures().iter().map(narrow)).collect())
+        Self(self.0.iter().cloned().chain(problem.definition().measures.iter().map(narrow)).collect())
     }
 
     pub fn range(&self, measure: &InputMeasure) -> RangeInclusive<i64> {
@@ -46,7 +46,7 @@ impl Bounds {
 
     /// The first way in which an input is out of bounds.
     pub fn breach(&self, instance: &Instance) -> Option<String> {
-        instance.problem.measures().iter().find_map(|measure| {
+        instance.problem.definition().measures.iter().find_map(|measure| {
             let range = self.range(measure);
             let value = (measure.of)(&instance.values).into_iter().find(|value| !range.contains(value))?;
             Some(format!("{}: {value} is outside {} to {}", measure.name, range.start(), range.end()))

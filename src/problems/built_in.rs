@@ -16,16 +16,16 @@ pub struct BuiltIn {
     pub subtasks: &'static [Subtask],
 }
 
-/// The recipe for one of its groups.
+/// The recipe for one group of a built-in suite.
 pub struct Subtask {
     pub points: i64,
-    /// By measure: the least and the most.
+    /// Each measure's name, with its least and its greatest value.
     pub bounds: &'static [(&'static str, i64, i64)],
-    /// The cases that it starts with. More are added until each mistake that can show does.
+    /// Makes the group's first cases. More are added to catch each known mistake that matters within the bounds.
     pub cases: fn(&mut Rng, &Bounds) -> Vec<Vec<i64>>,
 }
 
-/// What a recipe gives.
+/// The suite that a [`BuiltIn`] recipe generates.
 pub struct GeneratedSuite {
     pub cases: Vec<NewCase>,
     pub points: Vec<Points>,
@@ -33,7 +33,7 @@ pub struct GeneratedSuite {
 }
 
 pub fn built_in_suites() -> impl Iterator<Item = (&'static dyn Problem, &'static BuiltIn)> {
-    ALL.into_iter().flat_map(|problem| problem.built_in().iter().map(move |suite| (problem, suite)))
+    ALL.into_iter().flat_map(|problem| problem.definition().suites.iter().map(move |suite| (problem, suite)))
 }
 
 pub fn find_built_in(name: &str) -> Option<(&'static dyn Problem, &'static BuiltIn)> {
@@ -41,7 +41,7 @@ pub fn find_built_in(name: &str) -> Option<(&'static dyn Problem, &'static Built
 }
 
 impl BuiltIn {
-    /// With no `secret`, the public suite.
+    /// Uses `secret` as the seed. Without one, the result is the public suite.
     pub fn generate(&self, problem: &'static dyn Problem, secret: Option<&str>) -> GeneratedSuite {
         let mut rng = Rng::new(secret.unwrap_or(self.name).as_bytes());
         let case = |group: &str, number: String, values: Vec<i64>| NewCase {
@@ -79,6 +79,7 @@ impl BuiltIn {
     }
 }
 
+/// Adds cases until each variant of each known mistake fails [`CATCHERS`] of them, where the bounds allow that.
 fn add_catchers(problem: &'static dyn Problem, bounds: &Bounds, cases: &mut Vec<Vec<i64>>, rng: &mut Rng) {
     let variants: Vec<_> = problem.mistakes().iter().flat_map(|mistake| &mistake.variants).collect();
     let small = |values: &&Vec<i64>| values.len() < 100;

@@ -1,4 +1,4 @@
-//! Mistakes that students make, each as functions that answer as a program with it would.
+//! Known mistakes. Each is modelled by functions that give the answers of a program with that mistake.
 
 use super::{Bounds, Problem, Rng};
 use crate::model::Answer;
@@ -33,10 +33,10 @@ impl Mistake {
 /// A variant may try every pair, so it is given no input with more numbers than this.
 pub const LARGEST_MODELLED: usize = 6001;
 
-/// How many tricky cases are tried before a mistake is taken to be unable to show.
+/// How many tricky cases are tried before concluding that no case within the bounds catches a mistake.
 const TRIES: usize = 3000;
 
-/// A few small cases within bounds, which between them catch each variant as often as it needs.
+/// Finds small cases within the bounds that the variants get wrong. `needs` says how many each variant should fail.
 pub fn find_catchers(
     problem: &dyn Problem,
     bounds: &Bounds,
@@ -53,11 +53,14 @@ pub fn find_catchers(
             continue;
         };
         let answer = problem.answer(&values);
-        let caught = needs
-            .iter_mut()
-            .filter(|(variant, _)| variant(&values) != answer)
-            .map(|(_, needed)| *needed -= 1);
-        if caught.count() > 0 {
+        let mut catches_any = false;
+        for (variant, needed) in &mut needs {
+            if variant(&values) != answer {
+                *needed -= 1;
+                catches_any = true;
+            }
+        }
+        if catches_any {
             found.push(values);
         }
     }

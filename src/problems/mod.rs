@@ -9,8 +9,8 @@ mod rng;
 mod shrink;
 pub mod snap;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 pub use bounds::{Bounds, InputMeasure};
 pub use built_in::{BuiltIn, Subtask};
@@ -28,10 +28,7 @@ pub static ALL: [&dyn Problem; 2] = [&snap::Snap, &clash::Clash];
 
 /// A problem whose input is a list of integers and whose output is one word.
 pub trait Problem: Sync {
-    fn id(&self) -> ProblemId;
-
-    /// Every word that the statement allows.
-    fn words(&self) -> &'static [Answer];
+    fn definition(&self) -> &'static ProblemDefinition;
 
     /// How much an input looks like one of this problem's.
     fn likeness(&self, shape: Shape) -> InputLikeness;
@@ -51,7 +48,7 @@ pub trait Problem: Sync {
     /// A small valid input.
     fn generate(&self, rng: &mut Rng) -> Vec<i64>;
 
-    /// A small input within bounds, of a kind that programs get wrong. `None` if this try failed.
+    /// A small input within bounds, of a kind that programs get wrong. `None` if this attempt produced none.
     fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>>;
 
     /// Every input of the very smallest kinds, a few hundred in all.
@@ -60,17 +57,37 @@ pub trait Problem: Sync {
     /// Simpler inputs in which several numbers change at once. They need not be valid.
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>>;
 
-    fn measures(&self) -> &'static [&'static InputMeasure];
+    fn id(&self) -> ProblemId {
+        self.definition().id
+    }
 
-    fn mistakes(&self) -> &'static [Mistake];
+    fn words(&self) -> &'static [Answer] {
+        self.definition().words
+    }
 
-    fn built_in(&self) -> &'static [BuiltIn];
+    fn mistakes(&self) -> &'static [Mistake] {
+        self.definition().mistakes.as_slice()
+    }
 
-    fn statement(&self) -> &'static Statement;
+    fn statement(&self) -> &'static Statement {
+        &self.definition().statement
+    }
 
     fn answer(&self, values: &[i64]) -> Answer {
         self.solve(values, &Cancel::default()).answer
     }
+}
+
+/// The fixed facts about a problem.
+pub struct ProblemDefinition {
+    id: ProblemId,
+    /// Every output word that the statement allows.
+    words: &'static [Answer],
+    statement: Statement,
+    /// The properties of an input on which a suite can set bounds.
+    measures: &'static [&'static InputMeasure],
+    mistakes: &'static LazyLock<Vec<Mistake>>,
+    suites: &'static [BuiltIn],
 }
 
 /// What a problem asks of a student's program.
@@ -79,7 +96,7 @@ pub struct Statement {
     /// The task, its formats and its rulings, in Markdown.
     pub text: &'static str,
     pub time_limit_ms: i64,
-    /// Whether it names files for the input and output, or else standard input and output.
+    /// Whether the program uses named files, rather than standard input and output.
     pub uses_files: bool,
 }
 
@@ -142,18 +159,18 @@ pub fn parse_stored(input: &[u8], problem: &str, case_name: &str) -> Result<Inst
     Ok(parsed.map_err(|fault| Error::Internal(fault.describe(case_name)))?.instance)
 }
 
-/// Text as a label, which borrows it if it is a built-in problem's name or word.
+/// Makes a label of some text. A built-in problem's name or output word needs no allocation.
 pub fn label(text: &str) -> Label {
     let mut known =
         ALL.iter().flat_map(|problem| problem.words().iter().map(|word| word.0).chain([problem.id().0]));
     known.find(|known| *known == text).map_or_else(|| text.to_owned().into(), |known| Label(known.into()))
 }
 
-/// A built-in problem's name in any letter case, or else one that a teacher's own could have.
+/// Accepts a built-in problem's name in any letter case, or any valid name for a teacher's problem.
 pub fn any_name(text: &str) -> Result<Label> {
     match find(text) {
         Ok(problem) => Ok(problem.id().into()),
-        // The history files problems and verdicts under one index.
+        // The history keeps problems and verdicts in one index, so a problem cannot be named like a verdict.
         Err(unknown) if text.parse::<Verdict>().is_ok() => Err(unknown),
         Err(_) => Ok(String::from(SuiteName::new(text)?).into()),
     }

@@ -2,14 +2,17 @@
 
 use super::{Instance, parse};
 
-/// Fewer numbers first, then smaller ones.
+/// Shrinking stops after this many steps, even if the input could be smaller.
+const MOST_STEPS: usize = 2000;
+
+/// Orders inputs by how many numbers they have, and then by how large those are.
 fn size(values: &[i64]) -> (usize, u64, u128) {
     let sizes = || values.iter().map(|value| value.unsigned_abs());
     (values.len(), sizes().max().unwrap_or(0), sizes().map(u128::from).sum())
 }
 
 impl Instance {
-    /// Valid instances that are smaller than this one, the boldest first.
+    /// Valid instances that are smaller than this one, with the largest changes first.
     pub fn simpler(&self) -> impl Iterator<Item = Self> {
         let problem = self.problem;
         let values = &self.values;
@@ -31,9 +34,9 @@ impl Instance {
             .filter(move |simpler| parse(simpler.clean_form().as_bytes(), Some(problem)).is_ok())
     }
 
-    /// The smallest that it can be made while `still_fails` holds.
+    /// Makes the instance as small as possible while `still_fails` holds.
     pub fn shrunk(mut self, still_fails: impl Fn(&Self) -> bool) -> Self {
-        for _ in 0..2000 {
+        for _ in 0..MOST_STEPS {
             let Some(simpler) = self.simpler().find(&still_fails) else { break };
             self = simpler;
         }

@@ -5,6 +5,7 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 use std::sync::LazyLock;
 
+use self::Moment::{After, Arrival, Before, During, Start};
 use super::pair::meeting_time;
 use super::{CLASH, Creature, SAFE, creatures};
 use crate::model::Answer;
@@ -47,19 +48,29 @@ fn product(x: i128, y: i128) -> (i128, u128) {
     (x.signum() * y.signum(), x.unsigned_abs() * y.unsigned_abs())
 }
 
+/// When a pair is level on every axis, compared with the flight from t = 0 to t = 1.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moment {
+    Before,
+    Start,
+    During,
+    Arrival,
+    After,
+}
+
 /// The usual method, exact, with a switch for each way to get it wrong.
 #[derive(Clone, Copy)]
 struct Usual {
-    /// Times are told apart only as before 0 (-1), 0, inside (1), at arrival (2) and after (3).
-    times: (Bound<i8>, Bound<i8>),
+    /// The moments that count as a meeting.
+    times: (Bound<Moment>, Bound<Moment>),
     skipped_axis: Option<usize>,
-    /// What is made of an axis with no relative motion, given its gap.
+    /// Whether an axis on which the gap never changes allows a meeting, given that gap.
     still_axis_fits: fn(i128) -> bool,
     identical_meet: bool,
 }
 
 const USUAL: Usual = Usual {
-    times: (Included(0), Included(2)),
+    times: (Included(Start), Included(Arrival)),
     skipped_axis: None,
     still_axis_fits: |gap| gap == 0,
     identical_meet: true,
@@ -69,9 +80,10 @@ impl Usual {
     fn test(self) -> PairTest {
         test(move |a, b| {
             let mut first = None;
-            for (_, (s, e)) in
-                gaps(a, b).into_iter().enumerate().filter(|(axis, _)| Some(*axis) != self.skipped_axis)
-            {
+            for (axis, (s, e)) in gaps(a, b).into_iter().enumerate() {
+                if Some(axis) == self.skipped_axis {
+                    continue;
+                }
                 let fits = if s == e {
                     (self.still_axis_fits)(s)
                 } else {
@@ -84,11 +96,11 @@ impl Usual {
             }
             let Some((s, e)) = first else { return self.identical_meet };
             let time = match (s, e) {
-                (0, _) => 0,
-                (_, 0) => 2,
-                _ if s.signum() != e.signum() => 1,
-                _ if s.abs() < e.abs() => -1,
-                _ => 3,
+                (0, _) => Start,
+                (_, 0) => Arrival,
+                _ if s.signum() != e.signum() => During,
+                _ if s.abs() < e.abs() => Before,
+                _ => After,
             };
             self.times.contains(&time)
         })
@@ -112,6 +124,20 @@ fn in_doubles(a: &Creature, b: &Creature, slack: f64, agree: impl Fn(usize, f64,
 
 fn position(creature: &Creature, axis: usize, time: f64) -> f64 {
     creature[axis] as f64 + (creature[axis + 3] as f64 - creature[axis] as f64) * time
+}
+
+/// The usual method, with each time rounded to a whole number by `divide`.
+fn in_whole_numbers(divide: fn(i128, i128) -> i128) -> PairTest {
+    test(move |a, b| {
+        let mut first = None;
+        gaps(a, b).into_iter().all(|(s, e)| {
+            if s == e {
+                return s == 0;
+            }
+            let time = divide(s, s - e);
+            (0..=1).contains(&time) && *first.get_or_insert(time) == time
+        })
+    })
 }
 
 /// The test by cross and dot products, or by cross-multiplied times, in integers that wrap.
@@ -151,9 +177,10 @@ fn paths_cross(a: &Creature, b: &Creature) -> bool {
     meets(a, b) || (dot(w, normal) == 0.0 && on_both)
 }
 
+/// Whether a program tests creatures `a` and `b` out of `n`, given `(a, b, n)`.
 type PairChoice = fn(usize, usize, usize) -> bool;
 
-/// A right test of only those pairs that `tried(a, b, n)` picks.
+/// Tests pairs correctly, but only those that `tried` picks.
 fn some_pairs(tried: &PairChoice, values: &[i64]) -> Answer {
     let all = creatures(values);
     clash_if(
@@ -179,20 +206,20 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         pairwise(
             "excludes-start",
             "You miss creatures that are together as they leave. Is t = 0 part of the flight?",
-            [Included(2), Excluded(2)].into_iter().flat_map(|to| {
+            [Included(Arrival), Excluded(Arrival)].into_iter().flat_map(|to| {
                 [true, false]
-                    .map(|identical_meet| Usual { identical_meet, ..with_times(Excluded(0), to) }.test())
+                    .map(|identical_meet| Usual { identical_meet, ..with_times(Excluded(Start), to) }.test())
             }),
         ),
         pairwise(
             "excludes-arrival",
             "You miss creatures that arrive at the same point. Here t = 1 is part of the flight.",
-            [with_times(Included(0), Excluded(2)).test()],
+            [with_times(Included(Start), Excluded(Arrival)).test()],
         ),
         pairwise(
             "unbounded-time",
             "You report creatures that would meet only before they leave or after they arrive. Which times count?",
-            [(Unbounded, Unbounded), (Included(0), Unbounded), (Unbounded, Included(2))]
+            [(Unbounded, Unbounded), (Included(Start), Unbounded), (Unbounded, Included(Arrival))]
                 .map(|(from, to)| with_times(from, to).test()),
         ),
         pairwise(
@@ -254,20 +281,10 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         pairwise(
             "integer-division",
             "You report creatures that come nowhere near each other. What does your division give for 2 / 5?",
-            [i128::wrapping_div as fn(_, _) -> _, |x, y| num_integer::Integer::div_floor(&x, &y)].map(
-                |divide| {
-                    test(move |a, b| {
-                        let mut first = None;
-                        gaps(a, b).into_iter().all(|(s, e)| match s == e {
-                            true => s == 0,
-                            false => {
-                                (0..=1).contains(&divide(s, s - e))
-                                    && *first.get_or_insert(divide(s, s - e)) == divide(s, s - e)
-                            }
-                        })
-                    })
-                },
-            ),
+            [
+                in_whole_numbers(i128::wrapping_div),
+                in_whole_numbers(|x, y| num_integer::Integer::div_floor(&x, &y)),
+            ],
         ),
         pairwise(
             "destination-as-velocity",

@@ -10,10 +10,9 @@ mod suites;
 mod tests;
 mod tricky;
 
-use super::MOST_CREATURES;
 use super::{
-    Bounds, BuiltIn, Cancel, Flaw, InputLikeness, InputMeasure, Mistake, Problem, Rng, Shape, Solution,
-    Statement,
+    Bounds, Cancel, Flaw, InputLikeness, InputMeasure, MOST_CREATURES, Problem, ProblemDefinition, Rng,
+    Shape, Solution, Statement,
 };
 use crate::model::text::count;
 use crate::model::{Answer, ProblemId, Witness};
@@ -26,6 +25,20 @@ const FEW: usize = 200;
 
 /// `x y z` at the start, then at the destination.
 pub type Creature = [i64; 6];
+
+static DEFINITION: ProblemDefinition = ProblemDefinition {
+    id: ProblemId("clash"),
+    words: &[CLASH, SAFE],
+    statement: Statement {
+        title: "Creatures in flight",
+        text: include_str!("statement.md"),
+        time_limit_ms: 2000,
+        uses_files: false,
+    },
+    measures: &[&CREATURES, &SPACE[0], &SPACE[1], &SPACE[2], &SHARED_ENDS],
+    mistakes: &mistakes::MISTAKES,
+    suites: &suites::BUILT_IN,
+};
 
 static CREATURES: InputMeasure = InputMeasure {
     name: "creatures",
@@ -76,12 +89,8 @@ pub fn try_every_pair(creatures: &[Creature]) -> Option<Witness> {
 }
 
 impl Problem for Clash {
-    fn id(&self) -> ProblemId {
-        ProblemId("clash")
-    }
-
-    fn words(&self) -> &'static [Answer] {
-        &[CLASH, SAFE]
+    fn definition(&self) -> &'static ProblemDefinition {
+        &DEFINITION
     }
 
     fn likeness(&self, shape: Shape) -> InputLikeness {
@@ -150,27 +159,5 @@ impl Problem for Clash {
 
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
         simplify::simpler_swarms(creatures(values)).iter().map(|swarm| generate::values(swarm)).collect()
-    }
-
-    fn measures(&self) -> &'static [&'static InputMeasure] {
-        static ALL: [&InputMeasure; 5] = [&CREATURES, &SPACE[0], &SPACE[1], &SPACE[2], &SHARED_ENDS];
-        &ALL
-    }
-
-    fn mistakes(&self) -> &'static [Mistake] {
-        &mistakes::MISTAKES
-    }
-
-    fn built_in(&self) -> &'static [BuiltIn] {
-        &suites::BUILT_IN
-    }
-
-    fn statement(&self) -> &'static Statement {
-        &Statement {
-            title: "Creatures in flight",
-            text: include_str!("statement.md"),
-            time_limit_ms: 2000,
-            uses_files: false,
-        }
     }
 }

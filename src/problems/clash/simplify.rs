@@ -1,4 +1,4 @@
-//! Simpler swarms. Whether two creatures meet rests on twelve numbers at once, so those have to move together.
+//! Simplifies a swarm. Whether two creatures meet depends on twelve numbers, so these must be changed together.
 
 use super::Creature;
 use super::pair::meeting_time;
@@ -8,7 +8,7 @@ const FEW: usize = 6;
 
 type Swarm = Vec<Creature>;
 
-/// Swarms with a creature fewer, or changed in ways that tend to keep who meets whom. The boldest come first.
+/// Swarms with a creature fewer, or changed in ways that tend to keep who meets whom. The largest changes come first.
 pub fn simpler_swarms(swarm: &[Creature]) -> Vec<Swarm> {
     let mut simpler =
         Vec::from_iter((0..swarm.len()).map(|gone| [&swarm[..gone], &swarm[gone + 1..]].concat()));
@@ -37,7 +37,7 @@ fn changed(swarm: &[Creature], change: impl Fn(usize, i64) -> i64) -> Swarm {
     swarm.iter().map(|creature| std::array::from_fn(|i| change(i, creature[i]))).collect()
 }
 
-/// With the chosen columns divided by all that they have in common.
+/// Divides the chosen columns by their greatest common divisor.
 fn divided(swarm: &[Creature], is_chosen: impl Fn(usize) -> bool) -> Swarm {
     let chosen = swarm.iter().flat_map(|creature| (0..6).filter(|&i| is_chosen(i)).map(|i| creature[i]));
     let common = chosen.fold(0u64, |common, value| num_integer::gcd(common, value.unsigned_abs()));
@@ -47,7 +47,7 @@ fn divided(swarm: &[Creature], is_chosen: impl Fn(usize) -> bool) -> Swarm {
     )
 }
 
-/// With each number replaced by its place in its column, which keeps every order and every tie.
+/// Replaces each number by its rank in its column, which keeps every order and every tie.
 fn ranked(swarm: &[Creature]) -> Swarm {
     let columns: [Vec<i64>; 6] = std::array::from_fn(|i| {
         let mut column = Vec::from_iter(swarm.iter().map(|creature| creature[i]));
@@ -64,7 +64,7 @@ fn meetings(swarm: &[Creature]) -> Vec<(usize, usize)> {
     pairs.filter(|&(a, b)| a != b && meeting_time(&swarm[a], &swarm[b]).is_some()).collect()
 }
 
-/// With the end of `b`, or its start, moved so that it meets `a` half way, or a third of the way.
+/// Moves the end or the start of `b` so that it meets `a` half way, or a third of the way.
 fn made_to_meet(swarm: &[Creature], (a, b): (usize, usize)) -> Vec<Swarm> {
     let moved = |(kept, moved, stretch): (usize, usize, i64)| {
         let mut swarm = swarm.to_vec();
@@ -77,7 +77,7 @@ fn made_to_meet(swarm: &[Creature], (a, b): (usize, usize)) -> Vec<Swarm> {
     [(0, 3, 1), (3, 0, 1), (0, 3, 2), (3, 0, 2)].map(moved).into()
 }
 
-/// With one column of both moved towards zero by the same amount, so that they still meet.
+/// Moves one column of both creatures towards zero by the same amount, so that they still meet.
 fn moved_together(swarm: &[Creature], (a, b): (usize, usize)) -> Vec<Swarm> {
     let moves = [1, 2, 8].into_iter().flat_map(|share| (0..6).map(move |i| (i, swarm[a][i] / share)));
     let moved = |(i, by): (usize, i64)| {

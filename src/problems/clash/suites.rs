@@ -15,6 +15,7 @@ const SAMPLES: &[&[i64]] = &[
     &[2, 0, 0, 0, 4, 4, 4, 9, 1, 2, 4, 4, 4],
 ];
 
+/// A bound: the measure's name, and its least and greatest value.
 type Stated = (&'static str, i64, i64);
 
 const NO_SHARED_END: Stated = ("pairs that meet only on arrival", 0, 0);
@@ -24,6 +25,7 @@ const fn cube(creatures: i64, reach: i64) -> [Stated; 4] {
     [("creatures", 1, creatures), ("x", -reach, reach), ("y", -reach, reach), ("z", -reach, reach)]
 }
 
+/// Bounds within which a program that uses floating point can be right.
 const fn fair(creatures: i64) -> [Stated; 5] {
     let [creatures, x, y, z] = cube(creatures, 100);
     [creatures, x, y, z, NO_SHARED_END]

@@ -1,5 +1,6 @@
 //! Cases built round one pair that meets, or nearly does, in a way that programs get wrong.
 
+use self::TrickyKind::*;
 use super::{CREATURES, Clash, Creature, SPACE, generate, pair};
 use crate::problems::{Bounds, Instance, Rng};
 
@@ -26,7 +27,7 @@ pub enum TrickyKind {
     Unrelated,
 }
 
-use TrickyKind::*;
+/// A kind that is listed more than once is picked more often.
 const KINDS: [TrickyKind; 16] = [
     Meets,
     Meets,
@@ -51,7 +52,7 @@ const KINDS: [TrickyKind; 16] = [
 struct Room([(i64, i64); 3]);
 
 impl Room {
-    /// The room of `bounds`, or a part of it of about this `size`.
+    /// The space that `bounds` allows, cut down to within `size` of its point nearest the origin.
     fn new(bounds: &Bounds, size: i64) -> Option<Self> {
         let ranges = SPACE.each_ref().map(|axis| bounds.range(axis).into_inner());
         let part = |(least, most): (i64, i64)| {
@@ -99,7 +100,8 @@ fn sign(rng: &mut Rng) -> i128 {
 fn pair_of(kind: TrickyKind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]> {
     let widest = (0..3).map(|axis| room.width(axis)).max().unwrap_or(0);
     let most = rng.pick(&[3, 12, widest.isqrt(), widest / 4]).min(widest / 2);
-    let (p, q) = (up_to(rng, most), up_to(rng, most));
+    let p = up_to(rng, most);
+    let q = up_to(rng, most);
     // Gaps in the ratio `start : end`. A quarter of the axes are level throughout.
     let along = |rng: &mut Rng, start: i128, end: i128| -> Gaps {
         [0, 1, 2].map(|axis| {
@@ -142,7 +144,7 @@ fn pair_of(kind: TrickyKind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]>
     room.place(rng, gaps)
 }
 
-/// The pair, among others that meet nobody.
+/// An input of up to `count` creatures: the pair, and others that meet nobody. `None` if it is out of bounds.
 fn among(pair: [Creature; 2], count: i64, rng: &mut Rng, room: Room, bounds: &Bounds) -> Option<Vec<i64>> {
     let mut swarm = pair.to_vec();
     for _ in 0..4 * count {

@@ -66,7 +66,7 @@ pub struct Shape {
 /// Why an input is invalid.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// The problem that it was taken for.
+    /// The problem that the input was read as.
     pub problem: Option<ProblemId>,
     line_and_column: Option<(usize, usize)>,
     cause: String,
@@ -106,6 +106,24 @@ fn read_numbers(bytes: &[u8], text: &[u8]) -> Result<Numbers, Fault> {
     }
 }
 
+/// The problem whose input this looks most like. A tie goes to the earlier one.
+fn likeliest_problem(shape: Shape) -> &'static dyn Problem {
+    ALL.into_iter()
+        .fold(ALL[0], |best, next| if next.likeness(shape) > best.likeness(shape) { next } else { best })
+}
+
+/// Describes the first row whose length is not the one that the statement gives.
+fn first_uneven_row(numbers: &Numbers, problem: &dyn Problem) -> Option<String> {
+    numbers.rows.iter().enumerate().find_map(|(index, row)| {
+        let expected = problem.row_length(index);
+        if row.length as usize == expected {
+            return None;
+        }
+        let found = count(row.length, "number");
+        Some(format!("line {} has {found}, not {expected}, but the total is right", row.line))
+    })
+}
+
 /// Reads an input as `problem`, or else as the problem that it looks most like.
 pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<ParsedInput, Fault> {
     let text = decode(bytes);
@@ -113,9 +131,7 @@ pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Pars
     let numbers =
         read_numbers(bytes, text).map_err(|fault| Fault { problem: problem.map(Problem::id), ..fault })?;
     let shape = numbers.shape();
-    let likeliest =
-        || ALL.into_iter().reduce(|a, b| if b.likeness(shape) > a.likeness(shape) { b } else { a });
-    let problem = problem.or_else(likeliest).unwrap_or(ALL[0]);
+    let problem = problem.unwrap_or_else(|| likeliest_problem(shape));
     let skipped = numbers.skipped.as_ref().map(|lines| match (lines.start(), lines.end()) {
         (first, last) if first == last => format!("skipped line {first} as a title"),
         (first, last) => format!("skipped lines {first} to {last} as titles"),
@@ -130,16 +146,7 @@ pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Pars
         return Err(Fault { problem: Some(problem.id()), ..fault });
     }
 
-    let uneven = numbers.rows.iter().enumerate().find_map(|(index, row)| {
-        let expected = problem.row_length(index);
-        (row.length as usize != expected).then(|| {
-            format!(
-                "line {} has {}, not {expected}, but the total is right",
-                row.line,
-                count(row.length, "number")
-            )
-        })
-    });
+    let uneven = first_uneven_row(&numbers, problem);
     let note = skipped.into_iter().chain(uneven).reduce(|first, second| format!("{first}; {second}"));
     Ok(ParsedInput { instance: Instance { problem, values: numbers.values }, note })
 }

@@ -26,7 +26,7 @@ pub struct Numbers {
     pub total: usize,
     /// The title lines above the data.
     pub skipped: Option<RangeInclusive<u32>>,
-    /// The likelier cause, should the count of numbers turn out wrong.
+    /// A comma that may be inside a number. It is reported as the cause if the count of numbers is wrong.
     pub doubt: Option<Fault>,
     /// The byte where the data starts.
     start: usize,
@@ -103,7 +103,11 @@ impl Numbers {
         let mut first_word = None;
         for (lexeme, span) in Lexemes::new(text, 0) {
             match lexeme {
-                Lexeme::Break => (line, in_title, self.start) = (line.saturating_add(1), false, span.end),
+                Lexeme::Break => {
+                    line = line.saturating_add(1);
+                    in_title = false;
+                    self.start = span.end;
+                }
                 _ if in_title => self.start = span.end,
                 Lexeme::Comma | Lexeme::Semicolon => {}
                 Lexeme::Word if starts_a_title(&text[span.clone()]) => {

@@ -1,14 +1,13 @@
 //! `snap`: two dragons play tag on a grid. `docs/problems.md` says why parity decides it.
 
+mod generate;
 mod mistakes;
 mod suites;
 #[cfg(test)]
 mod tests;
 
-use std::ops::RangeInclusive;
-
 use super::{
-    Bounds, BuiltIn, Cancel, Flaw, InputLikeness, InputMeasure, Mistake, Problem, Rng, Shape, Solution,
+    Bounds, Cancel, Flaw, InputLikeness, InputMeasure, Problem, ProblemDefinition, Rng, Shape, Solution,
     Statement,
 };
 use crate::model::{Answer, ProblemId};
@@ -19,6 +18,20 @@ pub const DRAW: Answer = Answer("DRAW");
 
 const LONGEST_SIDE: i64 = 1_000_000_000;
 
+static DEFINITION: ProblemDefinition = ProblemDefinition {
+    id: ProblemId("snap"),
+    words: &[ROSE, SCARLET, DRAW],
+    statement: Statement {
+        title: "Snap Dragons II",
+        text: include_str!("statement.md"),
+        time_limit_ms: 1000,
+        uses_files: true,
+    },
+    measures: &[&ROWS, &COLUMNS],
+    mistakes: &mistakes::MISTAKES,
+    suites: &suites::BUILT_IN,
+};
+
 static ROWS: InputMeasure =
     InputMeasure { name: "rows", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[0]] };
 static COLUMNS: InputMeasure =
@@ -27,17 +40,14 @@ static COLUMNS: InputMeasure =
 /// The problem `snap`.
 pub struct Snap;
 
+/// The Manhattan distance between the dragons. An input is the grid's size, Rose's square and Scarlet's square.
 fn distance(values: &[i64]) -> i64 {
     (values[2] - values[4]).abs() + (values[3] - values[5]).abs()
 }
 
 impl Problem for Snap {
-    fn id(&self) -> ProblemId {
-        ProblemId("snap")
-    }
-
-    fn words(&self) -> &'static [Answer] {
-        &[ROSE, SCARLET, DRAW]
+    fn definition(&self) -> &'static ProblemDefinition {
+        &DEFINITION
     }
 
     fn likeness(&self, shape: Shape) -> InputLikeness {
@@ -96,15 +106,17 @@ impl Problem for Snap {
 
     fn generate(&self, rng: &mut Rng) -> Vec<i64> {
         let longest = rng.pick(&[3, 10, 100, LONGEST_SIDE]);
-        random_game(rng, 1..=longest, 1..=longest)
+        generate::random_game(rng, 1..=longest, 1..=longest)
     }
 
     fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
-        suites::tricky(rng, bounds)
+        generate::tricky(rng, bounds)
     }
 
     fn tiny_inputs(&self) -> Vec<Vec<i64>> {
-        (1..=3).flat_map(|rows| (1..=3).flat_map(move |columns| suites::every_game(rows, columns))).collect()
+        (1..=3)
+            .flat_map(|rows| (1..=3).flat_map(move |columns| generate::every_game(rows, columns)))
+            .collect()
     }
 
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
@@ -131,38 +143,5 @@ impl Problem for Snap {
             }
         }
         simpler
-    }
-
-    fn measures(&self) -> &'static [&'static InputMeasure] {
-        static ALL: [&InputMeasure; 2] = [&ROWS, &COLUMNS];
-        &ALL
-    }
-
-    fn mistakes(&self) -> &'static [Mistake] {
-        &mistakes::MISTAKES
-    }
-
-    fn built_in(&self) -> &'static [BuiltIn] {
-        &suites::BUILT_IN
-    }
-
-    fn statement(&self) -> &'static Statement {
-        &Statement {
-            title: "Snap Dragons II",
-            text: include_str!("statement.md"),
-            time_limit_ms: 1000,
-            uses_files: true,
-        }
-    }
-}
-
-/// The ranges must allow a grid of two squares or more.
-fn random_game(rng: &mut Rng, rows: RangeInclusive<i64>, columns: RangeInclusive<i64>) -> Vec<i64> {
-    loop {
-        let grid = [rng.int(rows.clone()), rng.int(columns.clone())];
-        let [rose, scarlet] = [(); 2].map(|()| grid.map(|side| rng.int(1..=side)));
-        if rose != scarlet {
-            return [grid, rose, scarlet].concat();
-        }
     }
 }

@@ -1,5 +1,6 @@
-//! The built-in suite, with the olympiad's four subtasks, and the cases that it is made from.
+//! The built-in suite, with the olympiad's four subtasks.
 
+use super::generate::{every_game, random_game};
 use super::{COLUMNS, LONGEST_SIDE, ROWS, distance};
 use crate::problems::{Bounds, BuiltIn, Rng, Subtask};
 
@@ -18,15 +19,6 @@ pub static BUILT_IN: [BuiltIn; 1] = [BuiltIn {
     ],
 }];
 
-pub fn every_game(rows: i64, columns: i64) -> Vec<Vec<i64>> {
-    let squares = || (1..=rows).flat_map(|row| (1..=columns).map(move |column| [row, column]));
-    let pairs = squares().flat_map(|rose| squares().map(move |scarlet| (rose, scarlet)));
-    pairs
-        .filter(|(rose, scarlet)| rose != scarlet)
-        .map(|(rose, scarlet)| [[rows, columns], rose, scarlet].concat())
-        .collect()
-}
-
 /// The corners of the largest grid, the narrowest grids, and each winner from each direction.
 fn spread(rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
     let rows = *bounds.range(&ROWS).end();
@@ -41,7 +33,7 @@ fn spread(rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
     }
     let mut kinds = Vec::new();
     for _ in 0..400 {
-        let game = super::random_game(rng, rows / 2..=rows, (columns + 1) / 2..=columns);
+        let game = random_game(rng, rows / 2..=rows, (columns + 1) / 2..=columns);
         let kind = (distance(&game) % 2, game[2] < game[4], game[3] < game[5]);
         if !kinds.contains(&kind) && !cases.contains(&game) {
             kinds.push(kind);
@@ -49,29 +41,4 @@ fn spread(rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
         }
     }
     cases
-}
-
-/// Favours tiny and huge grids, edges, and dragons that are close.
-pub fn tricky(rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
-    let style = rng.index(4);
-    let mut side = |measure| {
-        let (least, most) = Some(bounds.range(measure)).filter(|range| !range.is_empty())?.into_inner();
-        Some(match style {
-            0 => rng.int(least..=most.min(least + 2)),
-            1 => rng.int(least..=most.min(least + 20)),
-            2 => rng.int(least..=most),
-            _ => most,
-        })
-    };
-    let grid = [side(&ROWS)?, side(&COLUMNS)?];
-    let mut anywhere = |side: i64| match rng.index(4) {
-        0 => rng.int(1..=side.min(3)),
-        1 => rng.int((side - 2).max(1)..=side),
-        _ => rng.int(1..=side),
-    };
-    let rose = grid.map(&mut anywhere);
-    let far = grid.map(&mut anywhere);
-    let near = [0, 1].map(|axis| (rose[axis] + rng.int(-3..=3)).clamp(1, grid[axis]));
-    let scarlet = rng.pick(&[near, far]);
-    (rose != scarlet).then(|| [grid, rose, scarlet].concat())
 }

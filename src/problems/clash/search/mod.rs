@@ -34,7 +34,7 @@ const WORTH_SHARING: usize = 1 << 20;
 /// The witness depends on the input alone: not on the CPU, nor on the number or timing of threads.
 pub fn find(creatures: &[Creature], cancel: &Cancel) -> Option<Witness> {
     let search = || find_with(creatures, Kernel::best(), plan::cheapest, cancel);
-    // In a shared pool, one slow case would keep every thread from all later cases. 0 is one a core.
+    // In a shared pool, one slow case would keep every thread from all later cases. Asking for 0 threads gives one for each core.
     let threads = usize::from(creatures.len() < WORTH_THREADS);
     match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
         Ok(pool) => pool.install(search),
@@ -63,7 +63,7 @@ fn find_with(creatures: &[Creature], kernel: Kernel, planner: Planner, cancel: &
     search.within(&mut all, UsedPrimes::default())
 }
 
-/// Fixed choices would let an input be written to defeat them.
+/// Seeds the search from the input. With a fixed seed, somebody could write an input that makes it slow.
 fn seeded_by(creatures: &[Creature]) -> Rng {
     let stir = |state: u64, &value: &i64| sketch::scramble(state ^ value as u64);
     let spread = creatures.iter().step_by(1 + creatures.len() / 1000);

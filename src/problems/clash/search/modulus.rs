@@ -35,7 +35,7 @@ pub fn is_prime(number: u64) -> bool {
     number > 1 && (2..=number.isqrt()).all(|divisor| !number.is_multiple_of(divisor))
 }
 
-/// The primes that split a set off. They would not split it again.
+/// The primes that have already been used to split a set, and so would not split it further.
 #[derive(Clone, Copy, Default)]
 pub struct UsedPrimes(u128);
 

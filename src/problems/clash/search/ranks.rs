@@ -2,7 +2,7 @@
 
 use crate::problems::clash::Creature;
 
-/// One order of the creatures, both ways round.
+/// An order of the creatures, with its inverse.
 pub struct CreatureOrder {
     /// Places in the input, in the order of their points.
     pub order: Vec<u32>,

@@ -37,7 +37,7 @@ pub struct Bucket<'a> {
     searches_classes: bool,
 }
 
-/// Room that is used again from slab to slab.
+/// Buffers that are reused from one slab to the next.
 #[derive(Default)]
 pub struct Scratch {
     /// For each member of the slab: its bucket's key, and its free residues on the other two axes.
