@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::dead_code::dead_tokens;
 use super::features::{Aspect, Feature, Place, runs};
-use super::runs::{CodeUnit, RunToken, bodies, hash_of_pattern, hash_of_run};
+use super::runs::{CodeUnit, RunToken, code_units, hash_of_pattern, hash_of_run};
 use super::tokens::TokenizedFile;
 use super::{KnownCode, wording};
 use crate::model::{LanguageId, SourceText};
@@ -27,7 +27,7 @@ pub struct Background {
 }
 
 impl Background {
-    /// A file whose name gives no language is taken to be in this one.
+    /// A known file whose name does not show its language is read as `language`.
     pub fn new(language: LanguageId, known: &KnownCode) -> Self {
         let blank = Self { language, starter: HashSet::default(), expected: HashSet::default() };
         let mut starter = HashSet::default();
@@ -48,15 +48,15 @@ impl Background {
                 continue;
             }
             let files = [TokenizedFile::new(&file.text, self.language)];
-            // A skeleton's variables are not read yet, so it is taken both with and without what looks dead.
+            // Starter code often sets variables that nothing reads yet, so it is read both with and without its dead code.
             for dead in [dead_tokens(&files), vec![vec![false; files[0].tokens.len()]]] {
                 self.visit_parsed(&files, &dead, &mut |feature, _| see(feature));
             }
         }
     }
 
-    /// Shows `see` every feature that is not the starter code's, some more than once. For each file, it gives the
-    /// first line that does not parse.
+    /// Calls `see` with every feature that is not in the starter code, sometimes more than once. Returns the first
+    /// line of each file that does not parse.
     pub fn visit(&self, program: &[SourceText], see: &mut dyn FnMut(Feature, Place)) -> Vec<Option<usize>> {
         // A header's name does not say whether it is C or C++.
         let language_of =
@@ -76,15 +76,15 @@ impl Background {
                 see(Feature { is_expected: self.expected.contains(&feature.hash), ..feature }, place)
             }
         };
-        let bodies = bodies(files, dead);
-        let in_use: usize = bodies.iter().filter(|body| !body.is_unused).map(|body| body.steps.len()).sum();
+        let units = code_units(files, dead);
+        let in_use: usize = units.iter().filter(|unit| !unit.is_unused).map(|unit| unit.tokens.len()).sum();
         let mut patterns = HashSet::default();
-        for CodeUnit { file, steps, is_unused } in &bodies {
-            for own in self.without_the_starter(steps) {
+        for CodeUnit { file, tokens, is_unused } in &units {
+            for own in self.without_the_starter(tokens) {
                 let short = runs(own, SHORT_RUN).map(|run| (short_run(run, &mut patterns), run));
                 let long = runs(own, LONG_RUN).map(|run| (long_run(run), run));
-                for (feature, steps) in short.chain(long) {
-                    let place = Place::Run { file: *file, tokens: &files[*file].tokens, steps };
+                for (feature, run) in short.chain(long) {
+                    let place = Place::Run { file: *file, tokens: &files[*file].tokens, run };
                     see(Feature { is_unused: *is_unused && in_use >= LEAST_IN_USE, ..feature }, place);
                 }
             }
@@ -94,20 +94,20 @@ impl Background {
         }
     }
 
-    /// The stretches between the starter's long runs. A run across the edge of one would be shared by everybody.
-    fn without_the_starter<'a>(&self, steps: &'a [RunToken]) -> Vec<&'a [RunToken]> {
+    /// The stretches between the starter code's long runs. A run that overlapped the starter code would be shared by everybody.
+    fn without_the_starter<'a>(&self, tokens: &'a [RunToken]) -> Vec<&'a [RunToken]> {
         if self.starter.is_empty() {
-            return vec![steps];
+            return vec![tokens];
         }
         let mut stretches = Vec::new();
         let mut own_from = 0;
-        for (run, at) in runs(steps, LONG_RUN).zip(0..) {
+        for (run, at) in runs(tokens, LONG_RUN).zip(0..) {
             if self.starter.contains(&long_run(run).hash) {
-                stretches.extend(steps.get(own_from..at));
+                stretches.extend(tokens.get(own_from..at));
                 own_from = at + run.len();
             }
         }
-        stretches.push(&steps[own_from..]);
+        stretches.push(&tokens[own_from..]);
         stretches
     }
 }

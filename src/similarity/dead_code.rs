@@ -1,17 +1,18 @@
-//! Finds what a program could do without, so that padding hides nothing. A mistake here costs little, since it
+//! Finds dead code, so that padding cannot hide a copy. A mistake here costs little, since it
 //! is made in the same way in two similar programs.
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::tokens::{CodeToken, TokenKind, TokenizedFile};
 
-/// Padding that feeds other padding is found in so many passes.
+/// A variable may be read only by other dead code. Each pass finds one more link of such a chain.
 const PASSES: usize = 3;
 
-/// A longer statement is not looked into.
+/// In tokens. A longer statement is never treated as only setting a variable.
 const LONGEST_SIMPLE_STATEMENT: usize = 60;
 
-/// For each token of each file. Dead are the statements that never run or do nothing, and those that only set a variable which nothing reads.
+/// Whether each token of each file is dead. A statement is dead if it never runs, does nothing, or only sets a
+/// variable that nothing reads.
 pub fn dead_tokens(files: &[TokenizedFile]) -> Vec<Vec<bool>> {
     let mut dead = Vec::from_iter(files.iter().map(never_run));
     let mut settings = Vec::new();
@@ -43,14 +44,14 @@ pub fn dead_tokens(files: &[TokenizedFile]) -> Vec<Vec<bool>> {
     dead
 }
 
-/// How often each name stands in the code that is not `dead`.
+/// How often each name appears in the code that is not `dead`.
 pub fn uses<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashMap<&'a str, usize> {
     let mut uses = HashMap::new();
     let tokens = files.iter().zip(dead).flat_map(|(file, dead)| file.tokens.iter().zip(dead));
     for (token, _) in tokens.filter(|(_, is_dead)| !**is_dead) {
         match token.kind {
             TokenKind::Name => *uses.entry(&*token.text).or_default() += 1,
-            // As Rust prints a variable.
+            // A format string can name a variable, as in Rust's "{total}".
             TokenKind::String => {
                 let named = token.text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
                 named.for_each(|name| *uses.entry(name).or_default() += 1);
@@ -63,7 +64,7 @@ pub fn uses<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashMap<&'a s
 
 fn never_run(file: &TokenizedFile) -> Vec<bool> {
     let mut dead = vec![false; file.tokens.len()];
-    // For each block, where the statements end that its last `return` has cut off.
+    // For each block, the token at which the code after its last `return`, `break` or `continue` goes on.
     let mut cut_off: HashMap<usize, usize> = HashMap::new();
     for (span, block) in &file.statements {
         let tokens = &file.tokens[span.clone()];
@@ -126,7 +127,7 @@ fn does_nothing(statement: &[CodeToken]) -> bool {
         || matches!(words[..], [_, "+=" | "-=", "0"])
 }
 
-/// For such as `int x = 1;`, `x += y` or `int x;`.
+/// The variable that a statement sets, as in `int x = 1;`, `x += y` or `int x;`.
 fn variable_set_by<'a>(statement: &'a [CodeToken]) -> Option<&'a str> {
     const SETS: [&str; 9] = ["=", ":=", "+=", "-=", "*=", "/=", "%=", "++", "--"];
     const BEFORE_IT: [&str; 9] = ["let", "var", "const", "$", "*", "[", "]", "boolean", "::"];
@@ -142,7 +143,7 @@ fn variable_set_by<'a>(statement: &'a [CodeToken]) -> Option<&'a str> {
         .then_some(&name.text)
 }
 
-/// The tokens that no bracket is around.
+/// The tokens that are outside all brackets.
 fn depth_zero<'a, 't>(tokens: &'a [CodeToken<'t>]) -> impl Iterator<Item = &'a CodeToken<'t>> {
     let mut depth = 0;
     tokens.iter().filter(move |token| {

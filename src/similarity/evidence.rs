@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::background::Background;
 use super::features::{Aspect, Place};
 use super::index::Index;
-use super::runs::is_optional;
+use super::runs::{RunToken, is_optional};
+use super::tokens::CodeToken;
 use crate::model::{SimilarPair, SourceText};
 
 /// Two matching tokens are marked as one stretch across up to this many brackets and the like.
@@ -59,43 +60,52 @@ pub fn marked(program: &[SourceText], background: &Background, index: &Index, ot
         };
         match place {
             Place::Text { file, bytes } => mark(file, bytes),
-            Place::Run { file, tokens, steps } => {
-                let mut previous: Option<usize> = None;
-                for step in steps {
-                    let bytes = &tokens[step.token].bytes;
-                    // What lies between two steps may be a comment, dead code or a whole function.
-                    let is_layout = |&before: &usize| {
-                        step.token - before <= MOST_JOINED_TOKENS
-                            && (before + 1..step.token).all(|at| is_optional(tokens, at))
-                            && tokens[before..=step.token].array_windows().all(|[first, second]| {
-                                let gap = program[file].text.get(first.bytes.end..second.bytes.start);
-                                gap.is_none_or(|gap| gap.trim_start().is_empty())
-                            })
-                    };
-                    let start =
-                        previous.filter(is_layout).map_or(bytes.start, |before| tokens[before].bytes.end);
-                    let after = tokens[step.token + 1..].iter().take(MOST_JOINED_TOKENS);
-                    let brackets = after.take_while(|token| ["(", ")"].contains(&&*token.text));
-                    let end =
-                        brackets.fold(
-                            bytes.end,
-                            |end, next| if next.bytes.start == end { next.bytes.end } else { end },
-                        );
-                    mark(file, start.min(bytes.start)..end);
-                    previous = Some(step.token);
+            Place::Run { file, tokens, run } => {
+                let mut previous = None;
+                for &RunToken { token, .. } in run {
+                    mark(file, bytes_to_mark(&program[file].text, tokens, previous, token));
+                    previous = Some(token);
                 }
             }
             Place::Everywhere => {}
         }
     });
-    let file = |(file, by_byte): (&SourceText, Vec<Sharing>)| {
-        let mut end = 0;
-        let stretch = |bytes: &[Sharing]| {
-            end += bytes.len();
-            (end - bytes.len()..end, bytes[0])
-        };
-        let stretches = by_byte.chunk_by(|a, b| a == b).map(stretch).collect();
-        MarkedFile { name: file.name.clone(), text: file.text.clone(), stretches }
-    };
-    program.iter().zip(by_byte).map(file).collect()
+    program.iter().zip(by_byte).map(|(file, by_byte)| in_stretches(file, &by_byte)).collect()
+}
+
+/// The bytes of one token of a run, with the layout that joins it to the `previous` one and any brackets that touch its end.
+fn bytes_to_mark(text: &str, tokens: &[CodeToken], previous: Option<usize>, token: usize) -> Range<usize> {
+    let Range { mut start, mut end } = tokens[token].bytes;
+    if let Some(previous) = previous
+        && is_only_layout_between(text, tokens, previous, token)
+    {
+        start = start.min(tokens[previous].bytes.end);
+    }
+    let after = tokens[token + 1..].iter().take(MOST_JOINED_TOKENS);
+    for bracket in after.take_while(|next| ["(", ")"].contains(&&*next.text)) {
+        if bracket.bytes.start == end {
+            end = bracket.bytes.end;
+        }
+    }
+    start..end
+}
+
+/// Neighbours in a run may also be separated by a comment, dead code or a whole function, which must not be marked.
+fn is_only_layout_between(text: &str, tokens: &[CodeToken], first: usize, last: usize) -> bool {
+    last - first <= MOST_JOINED_TOKENS
+        && (first + 1..last).all(|at| is_optional(tokens, at))
+        && tokens[first..=last].array_windows().all(|[before, after]| {
+            text.get(before.bytes.end..after.bytes.start).is_none_or(|gap| gap.trim_start().is_empty())
+        })
+}
+
+/// Joins neighbouring bytes that are marked alike.
+fn in_stretches(file: &SourceText, by_byte: &[Sharing]) -> MarkedFile {
+    let mut stretches = Vec::new();
+    let mut start = 0;
+    for alike in by_byte.chunk_by(|a, b| a == b) {
+        stretches.push((start..start + alike.len(), alike[0]));
+        start += alike.len();
+    }
+    MarkedFile { name: file.name.clone(), text: file.text.clone(), stretches }
 }

@@ -1,4 +1,4 @@
-//! What is compared of a program: runs of its tokens, and apart from those its wording.
+//! What is compared of a program: runs of its tokens, and its wording.
 
 use std::ops::Range;
 
@@ -44,12 +44,12 @@ impl Feature {
 
 /// Where a feature is in its program.
 pub enum Place<'a> {
-    Run { file: usize, tokens: &'a [CodeToken<'a>], steps: &'a [RunToken] },
+    Run { file: usize, tokens: &'a [CodeToken<'a>], run: &'a [RunToken] },
     Text { file: usize, bytes: Range<usize> },
     Everywhere,
 }
 
-/// Fewer items than `length` make one run.
+/// Every run of `length` consecutive items. If there are fewer items than that, they make one short run.
 pub fn runs<T>(items: &[T], length: usize) -> std::slice::Windows<'_, T> {
     items.windows(length.min(items.len()).max(1))
 }

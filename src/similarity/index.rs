@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::features::{ASPECTS, Aspect, Feature};
 
-/// A feature that more programs share counts for nothing, so the work grows only as the class does.
+/// A feature that more programs than this share has no weight, which keeps the work proportional to the class's size.
 const MOST_HOLDERS: usize = 300;
 
 /// A smaller class cannot show what is usual, so it is weighed as one of this size.
@@ -40,7 +40,7 @@ struct SharedFeature {
 pub struct Index {
     /// The hash of each feature that several programs have, once for each of them, in order.
     hashes: Vec<u64>,
-    /// Those programs.
+    /// The program for each entry of `hashes`.
     holders: Vec<u32>,
     shared_features: Vec<Vec<SharedFeature>>,
     pub totals: Vec<ByAspect>,

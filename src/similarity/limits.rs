@@ -2,7 +2,7 @@
 
 use crate::model::SourceText;
 
-/// Of each program, and of each file of starter code or solution. That is about 4,000 lines.
+/// The limit for each program, and for each file of starter code or solution. It is about 4,000 lines.
 pub const MOST_COMPARED_BYTES: usize = 128 << 10;
 
 /// How many pairs a page lists.
@@ -26,6 +26,12 @@ pub fn cut_to_limit(files: &mut [SourceText]) -> bool {
         room -= text.len();
     }
     is_cut
+}
+
+/// The note for a text that [`cut_to_limit`] has cut.
+pub fn too_long(what: &str) -> String {
+    let limit = MOST_COMPARED_BYTES >> 10;
+    format!("{what} is longer than the limit of {limit} KiB, so only its first {limit} KiB are compared")
 }
 
 /// Chooses the pairs whose programs are marked up to be shown side by side.

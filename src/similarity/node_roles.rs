@@ -1,4 +1,4 @@
-//! What each kind of node in a syntax tree is to a comparison.
+//! Classifies the nodes of a syntax tree by their role in a comparison.
 
 use std::sync::OnceLock;
 
@@ -14,7 +14,7 @@ pub enum NodeRole {
     Comment,
     String,
     Name,
-    /// Such as `int` or `long long`, of which one is soon swapped for another.
+    /// Such as `int` or `long long`, which are easily swapped for each other.
     SimpleType,
     /// Imports and modifiers, which say little and are easily changed.
     Unimportant,

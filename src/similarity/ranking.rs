@@ -2,17 +2,17 @@
 
 use crate::model::{SimilarGroup, SimilarPair};
 
-/// With no limit given, so many are kept beside those that are flagged.
+/// How many pairs are kept if no limit is given. Flagged pairs are then kept even beyond this.
 const USUAL_LIMIT: usize = 20;
 
-/// The best so far, in little more room than the limit needs.
+/// The best pairs so far. The list is cut back from time to time, so its size depends on the limit.
 pub struct PairRanking {
     pairs: Vec<SimilarPair>,
     limit: usize,
     keeps_the_flagged: bool,
     /// An unflagged pair that scores this little can no longer be kept.
     floor: f64,
-    /// Each program's leader, which is itself at the head of a group.
+    /// A union-find forest of the flagged pairs. The program at the head of a group is its own leader.
     leaders: Vec<u32>,
     pub flagged: i64,
 }
@@ -21,7 +21,7 @@ impl PairRanking {
     pub fn new(programs: usize, limit: Option<u32>) -> Self {
         let keeps_the_flagged = limit.is_none();
         let limit = limit.map_or(USUAL_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize });
-        // Pairs with nothing in common are given only to whoever names a limit.
+        // Pairs with nothing in common are listed only if the caller gives a limit.
         let floor = if keeps_the_flagged { 0.0 } else { -1.0 };
         let leaders = (0..programs as u32).collect();
         Self { pairs: Vec::new(), limit, keeps_the_flagged, floor, leaders, flagged: 0 }

@@ -1,4 +1,4 @@
-//! A program as the steps that outlive renaming, comments, layout, moved functions and dead code.
+//! Reduces a program to tokens that are unaffected by renaming, comments, layout, moved functions and dead code.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::dead_code::uses;
 use super::tokens::{CodeToken, TokenKind, TokenRange, TokenizedFile};
 
-/// They can come and go with little or no change to what a program does.
+/// Tokens that can be added or removed with little or no change to what a program does.
 const LAYOUT_MARKS: [&str; 10] = ["{", "}", ";", "begin", "end", "$", "(", ")", ",", "void"];
 
 /// Qualifiers that a writer may add or leave out, as in `std::cout`.
@@ -24,17 +24,17 @@ pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
-/// One function, or all of a file that is in none.
+/// One function, or all the code of a file that is outside any function.
 pub struct CodeUnit {
     pub file: usize,
-    pub steps: Vec<RunToken>,
+    pub tokens: Vec<RunToken>,
     /// It is a function that nothing calls.
     pub is_unused: bool,
 }
 
 /// One token of a [`CodeUnit`].
 pub struct RunToken {
-    /// Its place in its file.
+    /// Its index among all the tokens of its file.
     pub token: usize,
     symbol: Symbol,
     /// It is an operator, a keyword, a library call or a small number, and so is part of the method.
@@ -46,11 +46,11 @@ enum Symbol {
     Fixed(u64),
     /// A character, or a number other than 0, 1 and 2. These usually come from the task.
     Data(u64),
-    /// A name of the program's own, with how many steps back it last stood, or 0.
+    /// A name that the program defines, with the distance in tokens back to its last use, or 0 for its first use.
     Name(usize),
 }
 
-/// The same for two runs that differ only in their names, if each name stands in the same places.
+/// The same for two runs that differ only in their names, if the names are repeated in the same places.
 pub fn hash_of_run(run: &[RunToken]) -> u64 {
     hash_with(run, |data| data)
 }
@@ -61,7 +61,7 @@ pub fn hash_of_pattern(run: &[RunToken]) -> u64 {
 }
 
 fn hash_with(run: &[RunToken], hash_of_data: impl Fn(u64) -> u64) -> u64 {
-    let symbol = |(step, place): (&RunToken, usize)| match step.symbol {
+    let symbol = |(token, place): (&RunToken, usize)| match token.symbol {
         Symbol::Fixed(hash) => hash,
         Symbol::Data(hash) => hash_of_data(hash),
         Symbol::Name(back) if back <= place => back as u64,
@@ -72,26 +72,26 @@ fn hash_with(run: &[RunToken], hash_of_data: impl Fn(u64) -> u64) -> u64 {
     run.iter().zip(0..).map(symbol).fold(1, mix)
 }
 
-/// Without the tokens that are `dead`.
-pub fn bodies(files: &[TokenizedFile], dead: &[Vec<bool>]) -> Vec<CodeUnit> {
+/// Splits the files into units, leaving out the tokens that are `dead`.
+pub fn code_units(files: &[TokenizedFile], dead: &[Vec<bool>]) -> Vec<CodeUnit> {
     let uses = uses(files, dead);
     let own_names = own_names(files, dead);
-    let mut bodies = Vec::new();
+    let mut units = Vec::new();
     let is_unused = |name: &str| uses.get(name) == Some(&1) && !name.eq_ignore_ascii_case("main");
     for (file, TokenizedFile { tokens, functions, .. }) in files.iter().enumerate() {
-        // A function ends before any that is around it, and takes its tokens from that one.
+        // An inner function ends first, so it takes its tokens before the function around it does.
         let mut left = Vec::from_iter((0..tokens.len()).rev().filter(|&at| !dead[file][at]));
         let mut passed: Vec<usize> = Vec::new();
         for function in functions {
             passed.extend(std::iter::from_fn(|| left.pop_if(|at| *at < function.end)));
             let own = passed.split_off(passed.partition_point(|&at| at < function.start));
             let is_unused = name_of(tokens, function).is_some_and(is_unused);
-            bodies.push(CodeUnit { file, steps: steps(tokens, own, &own_names), is_unused });
+            units.push(CodeUnit { file, tokens: run_tokens(tokens, own, &own_names), is_unused });
         }
         passed.extend(left.into_iter().rev());
-        bodies.push(CodeUnit { file, steps: steps(tokens, passed, &own_names), is_unused: false });
+        units.push(CodeUnit { file, tokens: run_tokens(tokens, passed, &own_names), is_unused: false });
     }
-    bodies
+    units
 }
 
 fn is_called(tokens: &[CodeToken], at: usize) -> bool {
@@ -99,14 +99,14 @@ fn is_called(tokens: &[CodeToken], at: usize) -> bool {
 }
 
 fn name_of<'a>(tokens: &'a [CodeToken], function: &TokenRange) -> Option<&'a str> {
-    // Pascal's need no brackets, and Go's may have a receiver before them.
+    // A function's name needs no brackets after it in Pascal, and may follow a receiver in Go.
     const HEADING: usize = 12;
     let mut names = function.clone().take(HEADING).filter(|&at| tokens[at].kind == TokenKind::Name);
     let is_pascals = ["procedure", "function"].contains(&&*tokens.get(function.start)?.text);
     Some(&tokens[names.find(|&at| is_pascals || is_called(tokens, at))?].text)
 }
 
-/// All but those that are only ever called, and so belong to a library and cannot be changed.
+/// The names that the writer could change. A name that is called but never defined belongs to a library.
 fn own_names<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashSet<&'a str> {
     let mut own = HashSet::default();
     for (TokenizedFile { tokens, functions, .. }, dead) in files.iter().zip(dead) {
@@ -142,16 +142,16 @@ fn is_data(tokens: &[CodeToken], at: usize) -> bool {
     is_quoted || text.starts_with('\'') || (is_a_number && !["0", "1", "2"].contains(&text))
 }
 
-fn steps(tokens: &[CodeToken], mut places: Vec<usize>, own_names: &HashSet<&str>) -> Vec<RunToken> {
+fn run_tokens(tokens: &[CodeToken], mut places: Vec<usize>, own_names: &HashSet<&str>) -> Vec<RunToken> {
     places.retain(|&at| !is_optional(tokens, at));
-    let mut last_stood = HashMap::default();
+    let mut last_used = HashMap::default();
     // Choosing a library function is one decision, however often it is called.
     let mut library_names = HashSet::default();
-    let step = |(place, token): (usize, usize)| {
+    let run_token = |(place, token): (usize, usize)| {
         let CodeToken { kind, text, .. } = &tokens[token];
         let symbol = match kind {
             TokenKind::Name if own_names.contains(&**text) => {
-                Symbol::Name(last_stood.insert(&**text, place).map_or(0, |last| place - last))
+                Symbol::Name(last_used.insert(&**text, place).map_or(0, |last| place - last))
             }
             TokenKind::Fixed if is_data(tokens, token) => Symbol::Data(hash(text)),
             TokenKind::Name | TokenKind::Fixed => Symbol::Fixed(hash(text)),
@@ -164,5 +164,5 @@ fn steps(tokens: &[CodeToken], mut places: Vec<usize>, own_names: &HashSet<&str>
         };
         RunToken { token, symbol, is_a_decision }
     };
-    places.into_iter().enumerate().map(step).collect()
+    places.into_iter().enumerate().map(run_token).collect()
 }

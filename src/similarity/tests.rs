@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::limits::MOST_COMPARED_BYTES;
 use super::*;
 use crate::model::SourceFile;
 use crate::runner::languages::Languages;

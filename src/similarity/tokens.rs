@@ -1,4 +1,4 @@
-//! Reads one file into its words and marks, with where its statements and functions are. It takes any text.
+//! Splits one file into tokens, and finds its statements and functions. It accepts any text, even if it does not parse.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -23,12 +23,12 @@ pub enum TokenKind {
 /// One word or mark of the code.
 pub struct CodeToken<'a> {
     pub kind: TokenKind,
-    /// In lower case, where the language takes no notice of that.
+    /// In lower case, if the language is not case-sensitive.
     pub text: Cow<'a, str>,
     pub bytes: Range<usize>,
 }
 
-/// Some tokens in a row, by their places.
+/// The indices of some consecutive tokens.
 pub type TokenRange = Range<usize>;
 
 /// One file, as it is compared.
@@ -84,7 +84,7 @@ impl<'a> TokenizedFile<'a> {
         }
     }
 
-    /// With no recursion, since a tree may be as deep as its file is long.
+    /// Uses no recursion, since a tree may be as deep as its file is long.
     fn walk(&mut self, roles: &RoleTable, tree: &Tree) {
         let mut cursor = tree.walk();
         // The nodes above the cursor, each with its role, its number and its first token.
@@ -122,13 +122,13 @@ impl<'a> TokenizedFile<'a> {
         }
     }
 
-    /// True if there is nothing more to be had from the node's children.
+    /// Records the node, and returns true if its children need not be visited.
     fn enter(&mut self, node: Node, role: NodeRole, is_in_a_string: bool) -> bool {
         let bytes = node.byte_range();
         let is_a_leaf = node.child_count() == 0;
         match role {
             NodeRole::Name if is_a_leaf => self.add(TokenKind::Name, bytes),
-            // Of what a string has in it, only names count.
+            // Inside a string, only interpolated names count.
             _ if is_in_a_string => return is_a_leaf,
             NodeRole::String => {
                 self.add(TokenKind::String, bytes);
