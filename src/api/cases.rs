@@ -46,7 +46,7 @@ impl Batcher {
             }));
         }
         self.count += 1;
-        // Far over what the judge keeps, so it still sees that a text is too long.
+        // A text is cut far above the judge's limit, so the judge can still tell that it is too long.
         let bounded = |text: String| {
             if text.len() > 8 * NAME_BYTES { shorten(&text, 8 * NAME_BYTES).into() } else { text }
         };
@@ -92,7 +92,8 @@ impl Assembler {
         Ok(())
     }
 
-    /// The default has no limits, for what the judge sends, which it took under limits of its own.
+    /// Limits the size of each case. The client uses the default, which has no limit, because the judge checked its
+    /// cases when it stored them.
     pub fn within(limits: Limits) -> Self {
         Self { limits: Some(limits), ..Self::default() }
     }

@@ -6,11 +6,13 @@ mod cases;
 mod convert;
 mod history;
 mod marks;
+mod messages;
 mod practice;
 mod requests;
 mod runs;
 mod status;
 pub mod transport;
+mod values;
 mod work;
 
 pub use advice::for_command_line;
