@@ -1,4 +1,4 @@
-//! Parsers for the values of flags that several commands share.
+//! The flags that several commands share, and the parsers for their values.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
@@ -6,8 +6,8 @@ use strum::IntoEnumIterator;
 use crate::model::when::{self, When};
 use crate::model::zone;
 use crate::model::{
-    AssignmentName, ClassName, Clock, Error, FeedbackLevel, Io, Policy, Python, Result, RunId, Scope,
-    Settings, StudentId, SuiteName, Verdict, typed_milliseconds,
+    AssignmentName, ClassName, Clock, Error, FeedbackLevel, Io, KeptSetting, Points, Policy, Python, Result,
+    RunId, Scope, Settings, StudentId, SuiteName, Verdict, typed_milliseconds,
 };
 use crate::problems::{self, Problem};
 
@@ -143,4 +143,20 @@ impl LimitFlags {
             ..Settings::default()
         }
     }
+}
+
+// The flags that say how uploaded cases are scored and run.
+#[derive(Default, PartialEq, clap::Args)]
+pub struct SuiteFlags {
+    /// The points for each subtask except `sample`, in order; each subtask is then all or nothing. For an exercise
+    /// with no subtasks, one number is a total that its tests share
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = Points::parse)]
+    pub points: Vec<Points>,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+    /// Do not keep these from the previous version: points, time-limit, memory-limit, output-limit, io, lenient,
+    /// python, check, prompts, solution, generator, forbid, require, added-tests, or all
+    // It joins the limits' group, so that a command which refuses limits refuses this too.
+    #[arg(long, value_name = "SETTING,…", value_delimiter = ',', value_parser = KeptSetting::parse, group = "LimitFlags")]
+    pub reset: Vec<KeptSetting>,
 }

@@ -108,7 +108,7 @@ enum Command {
     ManPages(man_pages::Args),
 }
 
-/// How a command that could be done has ended.
+/// How a command ended, if it did not fail: with the exit status 0 or 1.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Done,
@@ -194,7 +194,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
 
 type Running<'a> = LocalBoxFuture<'a, Result<Exit>>;
 
-/// Whatever ends the command, a judge that it started stops in good order.
+/// Runs the command until it ends or is interrupted, and then stops any judge that it started in this process.
 async fn to_its_end(session: &Session, command: Running<'_>, runs_until_stopped: bool) -> Result<Exit> {
     let stop = stop_signal()?;
     let outcome = tokio::select! {

@@ -79,7 +79,7 @@ impl Session {
         })
     }
 
-    /// It makes no folder, and asks nobody.
+    /// Answers without creating the data folder or connecting to a judge.
     pub fn may_have_own_languages(&self) -> bool {
         self.server().is_some()
             || self.folder_path().is_ok_and(|path| DataFolder::may_have_language_settings(&path))
@@ -93,7 +93,7 @@ impl Session {
         Ok(folder)
     }
 
-    /// For a judge in this process.
+    /// The options for a judge that runs in this process.
     pub fn options(&self) -> Result<Options> {
         let insisted = self.flags.sandbox.as_deref().map(str::parse).transpose()?;
         Ok(Options {
@@ -121,7 +121,7 @@ impl Session {
         Ok(table)
     }
 
-    /// One that is named, or that serves the data folder.
+    /// Whether `--server` names a daemon, or a daemon is serving the data folder.
     pub fn has_daemon(&self) -> Result<bool> {
         Ok(self.server().is_some() || self.folder()?.has_daemon()?)
     }
@@ -169,7 +169,7 @@ impl Session {
         Ok(Client::new(connection, given.or(folder.teacher_token()).as_deref())?)
     }
 
-    /// Says so, once, if another process holds this command up. It never ends.
+    /// Prints one note if the command is waiting for another process to unlock the database. It never returns.
     pub async fn explain_any_wait<T>(&self) -> T {
         loop {
             tokio::time::sleep(Duration::from_millis(1500)).await;
@@ -193,7 +193,7 @@ impl Session {
     }
 }
 
-/// For the log of rulings and comments.
+/// The user's login name, which is recorded with their rulings and comments.
 pub fn user_name() -> String {
     let named = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
     #[cfg(unix)]

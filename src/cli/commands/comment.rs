@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::session::user_name;
-use crate::cli::view::{self, json, local_time};
-use crate::cli::{Exit, Output, Session, flags};
-use crate::model::{Comment, CommentId, NewComment, RunId};
+use crate::cli::view::submissions::print_comment;
+use crate::cli::{Exit, Output, Session, flags, view};
+use crate::model::{CommentId, NewComment, RunId};
 
 /// Comment on a student's submission, or read the comments; no mark changes
 #[derive(clap::Subcommand)]
@@ -46,15 +46,16 @@ pub enum CommentCommand {
 pub async fn run(command: CommentCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        CommentCommand::Add { run, text, line, file } => {
-            print(out, &client.add_comment(NewComment { run, file, line, text, by: user_name() }).await?)
-        }
+        CommentCommand::Add { run, text, line, file } => print_comment(
+            out,
+            &client.add_comment(NewComment { run, file, line, text, by: user_name() }).await?,
+        ),
         CommentCommand::List { run } => {
             let comments = client.comments(run).await?;
             if comments.is_empty() && !out.json {
                 view::note(format_args!("run {run} has no comments to show"));
             }
-            comments.iter().for_each(|comment| print(out, comment));
+            comments.iter().for_each(|comment| print_comment(out, comment));
         }
         CommentCommand::Remove { id } => {
             client.remove_comment(CommentId(id)).await?;
@@ -62,15 +63,4 @@ pub async fn run(command: CommentCommand, session: &Session, out: &mut Output) -
         }
     }
     Ok(Exit::Done)
-}
-
-pub fn print(out: &mut Output, comment: &Comment) {
-    let Comment { id, run, text, by, label, created, .. } = comment;
-    if out.json {
-        return out.json_line(&json::comment(comment));
-    }
-    let place = comment.place().map(|place| format!(", {place}")).unwrap_or_default();
-    let by = view::signed(by, label.as_deref());
-    out.line(format_args!("Comment {id} on run {run}{place}, by {by} at {}:", local_time(*created)));
-    out.indented(2, text);
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::show::print_sources;
+use crate::cli::view::submissions::print_sources;
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::read_file;
@@ -74,7 +74,7 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
                     &file.file_name
                 };
                 view::note(format_args!("{name} was last changed at {}", local_time(saved)));
-                print_sources(&file.into(), out);
+                print_sources(out, &file.into());
             }
         }
         DraftCommand::Save { file: path, task } => {

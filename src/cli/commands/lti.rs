@@ -129,7 +129,7 @@ pub async fn run(command: LtiCommand, session: &Session, out: &mut Output) -> Re
             let classes =
                 Vec::from_iter(client.remove_platform(&name, false).await?.into_iter().map(String::from));
             let done = format!("Removed {name}.");
-            print_done(out, json!({"type": "removed", "platform": name, "classes": classes}), &done);
+            out.result(&json!({"type": "removed", "platform": name, "classes": classes}), done);
         }
         LtiCommand::Status { class } => {
             let Some(course) = client.course(&class).await? else {
@@ -148,7 +148,7 @@ pub async fn run(command: LtiCommand, session: &Session, out: &mut Output) -> Re
         LtiCommand::Resend { class, all } => {
             let marks = client.resend_marks(&class, all).await?;
             let done = format!("The server will send {} again.", count(marks, "mark"));
-            print_done(out, json!({"type": "resending", "class": class.as_str(), "marks": marks}), &done);
+            out.result(&json!({"type": "resending", "class": class.as_str(), "marks": marks}), done);
         }
         LtiCommand::Disconnect { class, assignment, yes } => {
             let what = assignment.as_ref().map_or(class.to_string(), AssignmentName::to_string);
@@ -162,14 +162,10 @@ pub async fn run(command: LtiCommand, session: &Session, out: &mut Output) -> Re
             }
             client.disconnect_course(&class, assignment.clone()).await?;
             let object = json!({"type": "disconnected", "class": class.as_str(), "assignment": json::text(assignment.as_ref())});
-            print_done(out, object, &format!("Disconnected {what}."));
+            out.result(&json::object(object), format_args!("Disconnected {what}."));
         }
     }
     Ok(Exit::Done)
-}
-
-fn print_done(out: &mut Output, object: Value, words: &str) {
-    if out.json { out.json_line(&json::object(object)) } else { out.line(words) }
 }
 
 async fn add(args: PlatformArgs, client: &Client, out: &mut Output) -> Result<()> {

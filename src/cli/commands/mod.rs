@@ -1,13 +1,12 @@
-//! One file or folder a command. Each has its flags and a `run`.
+//! Each command has a file or a folder here, with its flags and a `run` function. `deletion` is shared by two of them.
 
 pub mod assignment;
 pub mod audit;
 pub mod backup;
 pub mod class;
-mod class_sign_in;
-mod codes;
 pub mod comment;
 pub mod completions;
+mod deletion;
 pub mod demo;
 pub mod doctor;
 pub mod draft;
@@ -28,11 +27,8 @@ pub mod queue;
 pub mod regrade;
 pub mod report;
 pub mod rubric;
-mod rule_flags;
 pub mod scoreboard;
-mod scores;
 pub mod serve;
-mod sharing;
 pub mod show;
 pub mod similar;
 pub mod solve;
@@ -41,7 +37,6 @@ pub mod staff;
 pub mod statement;
 pub mod student;
 pub mod suite;
-mod timed_test;
 pub mod token;
 pub mod try_program;
 pub mod upload;

@@ -1,7 +1,7 @@
 //! `snapjudge question` and `snapjudge announce`.
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::session::user_name;
 use crate::cli::view::{self, json, local_time};
@@ -141,6 +141,37 @@ pub async fn announce(
 }
 
 fn print(out: &mut Output, one: &Clarification) {
+    if out.json {
+        return out.json_line(&as_json(one));
+    }
+    let Clarification { id, assignment, class, part, student, question, answer, .. } = one;
+    let place = json::text(assignment.as_ref()).or(json::text(class.as_ref())).unwrap_or_default();
+    let by = one.by.as_deref().unwrap_or_default();
+    let when = local_time(one.last_changed());
+    if let Some(question) = question {
+        let kind = if one.is_regrade { "Regrade request" } else { "Question" };
+        let about = one
+            .criterion
+            .clone()
+            .or(json::text(part.as_ref()))
+            .map(|part| format!(" about {part}"))
+            .unwrap_or_default();
+        let from = student.as_ref().map(|student| format!(", from {student}")).unwrap_or_default();
+        out.line(format_args!("{kind} {id} in {place}{about}{from}, at {}:", local_time(one.created)));
+        out.indented(2, question);
+    }
+    match (question, answer) {
+        (_, None) => out.line("Not answered yet."),
+        (None, _) => out.line(format_args!("Announcement {id} to {place}, by {by} at {when}:")),
+        _ => out.line(format_args!(
+            "Answer{}, by {by} at {when}:",
+            if one.is_public { " to everybody" } else { "" }
+        )),
+    }
+    out.indented(2, answer.as_deref().unwrap_or_default());
+}
+
+fn as_json(one: &Clarification) -> Value {
     let Clarification {
         id,
         assignment,
@@ -157,46 +188,21 @@ fn print(out: &mut Output, one: &Clarification) {
         is_regrade,
         criterion,
     } = one;
-    if out.json {
-        return out.json_line(&json::object(json!({
-            "type": if question.is_some() { "question" } else { "announcement" },
-            "id": id.0,
-            "assignment": json::text(assignment.as_ref()),
-            "class": json::text(class.as_ref()),
-            "part": json::text(part.as_ref()),
-            "student": json::text(student.as_ref()),
-            "name": name,
-            "text": question.as_ref().or(answer.as_ref()),
-            "answer": question.as_ref().and(answer.as_ref()),
-            "regrade": is_regrade.then_some(true),
-            "criterion": criterion,
-            "public": is_public,
-            "by": by,
-            "created": json::time(*created),
-            "answered": question.as_ref().and(*answered).map(json::time),
-        })));
-    }
-    let place = json::text(assignment.as_ref()).or(json::text(class.as_ref())).unwrap_or_default();
-    let by = by.as_deref().unwrap_or_default();
-    let when = local_time(one.last_changed());
-    if let Some(question) = question {
-        let kind = if *is_regrade { "Regrade request" } else { "Question" };
-        let about = criterion
-            .clone()
-            .or(json::text(part.as_ref()))
-            .map(|part| format!(" about {part}"))
-            .unwrap_or_default();
-        let from = student.as_ref().map(|student| format!(", from {student}")).unwrap_or_default();
-        out.line(format_args!("{kind} {id} in {place}{about}{from}, at {}:", local_time(*created)));
-        out.indented(2, question);
-    }
-    match (question, answer) {
-        (_, None) => out.line("Not answered yet."),
-        (None, _) => out.line(format_args!("Announcement {id} to {place}, by {by} at {when}:")),
-        _ => out.line(format_args!(
-            "Answer{}, by {by} at {when}:",
-            if *is_public { " to everybody" } else { "" }
-        )),
-    }
-    out.indented(2, answer.as_deref().unwrap_or_default());
+    json::object(json!({
+        "type": if question.is_some() { "question" } else { "announcement" },
+        "id": id.0,
+        "assignment": json::text(assignment.as_ref()),
+        "class": json::text(class.as_ref()),
+        "part": json::text(part.as_ref()),
+        "student": json::text(student.as_ref()),
+        "name": name,
+        "text": question.as_ref().or(answer.as_ref()),
+        "answer": question.as_ref().and(answer.as_ref()),
+        "regrade": is_regrade.then_some(true),
+        "criterion": criterion,
+        "public": is_public,
+        "by": by,
+        "created": json::time(*created),
+        "answered": question.as_ref().and(*answered).map(json::time),
+    }))
 }

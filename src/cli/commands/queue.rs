@@ -5,11 +5,10 @@ use serde_json::json;
 
 use crate::cli::view::{self, Cell, TextTable, json};
 use crate::cli::{Exit, Output, Session};
-use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::text::{count, printable};
-use crate::model::{QueueStatus, UnfinishedRun, WorkerStatus};
+use crate::model::{QueueStatus, UnfinishedRun, WAITS_FOR_THE_DISK, WorkerStatus};
 
-/// As many as are worth reading. `--json` gives all that the daemon does.
+/// The table lists only this many runs. `--json` prints all the runs that the daemon sends.
 const RUNS_SHOWN: usize = 20;
 
 /// Show what waits, what runs, and where

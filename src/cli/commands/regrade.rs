@@ -53,7 +53,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     drop(bar);
     view::notes(&regraded.notes);
 
-    // With --student, the others are waiting for their own regrade, which is no news about them.
+    // With --student, other students' marks become pending too. They are counted, but not listed as changes or errors.
     let is_waiting = |change: &&Move| change.after.status == MarkStatus::Pending;
     let is_asked = |change: &&Move| {
         regraded.student.as_ref().is_none_or(|student| *student == change.after.student)
@@ -74,13 +74,12 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     } else {
         out.table(&changes::moves_table(&moved, args.all_classes));
         let work = count(submissions, "submission");
-        let marks = count(moved.len(), "mark");
-        let verb = if args.dry_run { "would change. Nothing was stored" } else { "changed" };
+        let marks = changes::tally(moved.len(), args.dry_run);
         let on = match &regraded.parts[..] {
             several @ [_, _, ..] => list(several, "and"),
             _ => format!("version {suite_version}"),
         };
-        out.line(format_args!("Graded {work} on {on}: {marks} {verb}."));
+        out.line(format_args!("Graded {work} on {on}: {marks}"));
     }
     out.flush();
     if submissions == 0 && !out.json {

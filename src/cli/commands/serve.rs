@@ -91,7 +91,7 @@ impl SchoolFlags {
 }
 
 impl DaemonFlags {
-    /// Whether any of them says where to listen or to grade.
+    /// Whether any flag says where to listen, where to grade or how to sign in. A running daemon ignores them.
     pub fn are_given(&self) -> bool {
         let has_other_address = self.listen != DEFAULT_ADDRESS || self.public_url.is_some();
         let has_other_machines = self.jobs.is_some() || self.nats.are_given();
@@ -112,7 +112,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     Ok(Exit::Done)
 }
 
-/// Also prints where it listens.
+/// Starts the daemon, and prints its addresses.
 pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Result<Daemon> {
     let machines = Machines { cores: args.jobs.map(usize::from), nats: args.nats.server(session)? };
     let school = args.school.provider()?;

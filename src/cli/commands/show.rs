@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 
-use super::comment;
+use crate::cli::view::submissions::{print_comment, print_sources};
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Exit, Output, Session, flags};
-use crate::model::text::{printable, quote};
-use crate::model::{Run, RunId, Sources};
+use crate::model::text::quote;
+use crate::model::{Run, RunId};
 
 /// With more cases than this, a run's totals and failures come first.
 const MOST_CASES_IN_ORDER: i64 = 200;
@@ -37,7 +37,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
-        print_sources(&client.source(run.id).await?, out);
+        print_sources(out, &client.source(run.id).await?);
         return Ok(Exit::Done);
     }
     if args.trace {
@@ -54,7 +54,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if !out.json {
             print_origin(out, &run);
             if run.work().is_some() {
-                client.comments(run.id).await?.iter().for_each(|found| comment::print(out, found));
+                client.comments(run.id).await?.iter().for_each(|found| print_comment(out, found));
             }
         }
         if is_huge {
@@ -100,17 +100,5 @@ fn print_origin(out: &mut Output, run: &Run) {
             Some(kind) => out.line(format_args!("  made {made} ({kind})")),
             None => out.line(format_args!("  made {made}")),
         },
-    }
-}
-
-/// One file is written byte for byte.
-pub fn print_sources(sources: &Sources, out: &mut Output) {
-    if sources.others.is_empty() {
-        return out.file(&sources.entry.source);
-    }
-    for (place, file) in sources.files().enumerate() {
-        let heading =
-            format!("{}==> {} <==\n", if place == 0 { "" } else { "\n" }, printable(&file.file_name));
-        out.file(&[heading.as_bytes(), &file.source].concat());
     }
 }

@@ -100,7 +100,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     Ok(Exit::Done)
 }
 
-/// There may be millions, so it is not built as a map.
+/// One pair as JSON. There may be millions of pairs, and a struct is faster to write than a map.
 #[derive(Serialize)]
 struct PairLine<'a> {
     r#type: &'static str,

@@ -45,7 +45,7 @@ async fn ask<T>(args: &Args, about: impl AsyncFn(Scope) -> model::Result<T>) -> 
     }
 }
 
-/// Into the current folder. Nothing is saved if any file is there already.
+/// Saves the files in the current folder. Nothing is saved if any of them exists already.
 fn save(out: &mut Output, files: &[SourceFile]) -> Result<()> {
     let names = Vec::from_iter(files.iter().map(|file| safe_name(base_of(&file.file_name))));
     for saved_as in &names {

@@ -9,7 +9,7 @@ use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::tables::write_csv;
 use crate::model::text::{count, list};
-use crate::model::{ClassName, IssuedTokens, NewToken, StudentId, Token, TokenId, TokenRequest};
+use crate::model::{ClassName, IssuedTokens, Member, NewToken, StudentId, Token, TokenId, TokenRequest};
 
 /// Manage who may use the daemon
 #[derive(clap::Subcommand)]
@@ -63,50 +63,56 @@ pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> 
     let client = session.client().await?;
     match command {
         TokenCommand::Create { holder, assistant, section, label } => {
-            let mut roster = session.read_roster(holder.roster.as_deref())?;
-            let classes_if = |is_theirs: bool| if is_theirs { holder.class.clone() } else { Vec::new() };
-            let teacher_of = classes_if(holder.teacher);
-            let assistant_of = classes_if(assistant);
-            let whole_classes = classes_if(!holder.teacher && !assistant);
-            for class in &whole_classes {
-                roster.get_or_insert_default().extend(client.members(class).await?);
-            }
-            let students =
-                roster.iter().flatten().map(|member| member.id.clone()).chain(holder.student).collect();
-            let request = TokenRequest {
-                students,
-                teacher: holder.teacher,
-                teacher_of,
-                assistant_of,
-                sections: section,
-                label,
-            };
-            let IssuedTokens { tokens: created, had_tokens } = client.create_tokens(request).await?;
-            if !had_tokens.is_empty() {
-                view::note(format_args!(
-                    "{} already had a token, which works until you run `snapjudge token revoke`: {}",
-                    count(had_tokens.len(), "student"),
-                    list(&had_tokens, "and")
-                ));
-            }
-            match roster {
-                _ if out.json => {
-                    created.iter().for_each(|new| out.json_line(&as_json(&new.token, Some(&new.secret))))
-                }
-                Some(roster) => {
-                    let row = |(member, new): (crate::model::Member, NewToken)| {
-                        vec![member.id.into(), member.name.unwrap_or_default(), new.secret]
-                    };
-                    let header = ["student", "name", "token"].map(String::from).into();
-                    out.raw(&write_csv([header].into_iter().chain(roster.into_iter().zip(created).map(row))));
-                }
-                None => created.iter().for_each(|new| out.line(&new.secret)),
-            }
+            create(holder, assistant, section, label, session, out).await?
         }
         TokenCommand::List => print(out, &client.tokens().await?),
         TokenCommand::Revoke { id } => print(out, &[client.revoke_token(TokenId(id)).await?]),
     }
     Ok(Exit::Done)
+}
+
+async fn create(
+    holder: Holder,
+    assistant: bool,
+    sections: Vec<String>,
+    label: Option<String>,
+    session: &Session,
+    out: &mut Output,
+) -> Result<()> {
+    let client = session.client().await?;
+    let mut roster = session.read_roster(holder.roster.as_deref())?;
+    let classes_if = |is_theirs: bool| if is_theirs { holder.class.clone() } else { Vec::new() };
+    let teacher_of = classes_if(holder.teacher);
+    let assistant_of = classes_if(assistant);
+    let whole_classes = classes_if(!holder.teacher && !assistant);
+    for class in &whole_classes {
+        roster.get_or_insert_default().extend(client.members(class).await?);
+    }
+    let students = roster.iter().flatten().map(|member| member.id.clone()).chain(holder.student).collect();
+    let request =
+        TokenRequest { students, teacher: holder.teacher, teacher_of, assistant_of, sections, label };
+    let IssuedTokens { tokens: created, had_tokens } = client.create_tokens(request).await?;
+    if !had_tokens.is_empty() {
+        view::note(format_args!(
+            "{} already had a token, which works until you run `snapjudge token revoke`: {}",
+            count(had_tokens.len(), "student"),
+            list(&had_tokens, "and")
+        ));
+    }
+    match roster {
+        _ if out.json => {
+            created.iter().for_each(|new| out.json_line(&as_json(&new.token, Some(&new.secret))))
+        }
+        Some(roster) => {
+            let row = |(member, new): (Member, NewToken)| {
+                vec![member.id.into(), member.name.unwrap_or_default(), new.secret]
+            };
+            let header = ["student", "name", "token"].map(String::from).into();
+            out.raw(&write_csv([header].into_iter().chain(roster.into_iter().zip(created).map(row))));
+        }
+        None => created.iter().for_each(|new| out.line(&new.secret)),
+    }
+    Ok(())
 }
 
 fn as_json(token: &Token, secret: Option<&str>) -> Value {

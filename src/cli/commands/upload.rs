@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use indicatif::ProgressBar;
 
+use crate::cli::flags::{self, SuiteFlags};
 use crate::cli::view::{self, json, results};
-use crate::cli::{Exit, Output, Session, flags};
+use crate::cli::{Exit, Output, Session};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::formats::suites::{Item, Items, Source};
-use crate::model::{
-    self, CaseResult, KeptSetting, Label, MOST_AUDITED, Points, Run, RunId, SuiteName, SuitePlan,
-};
+use crate::model::{self, CaseResult, Label, MOST_AUDITED, Run, RunId, SuiteName, SuitePlan};
 use crate::problems;
 
 /// An upload of more cases than this prints only its failures.
@@ -34,22 +33,6 @@ pub struct Args {
     pub problem: Option<Label>,
     #[command(flatten, next_help_heading = "With --suite")]
     pub suite_flags: SuiteFlags,
-}
-
-// The flags that say how uploaded cases are scored and run.
-#[derive(Default, PartialEq, clap::Args)]
-pub struct SuiteFlags {
-    /// The points for each subtask except `sample`, in order; each subtask is then all or nothing. For an exercise
-    /// with no subtasks, one number is a total that its tests share
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = Points::parse)]
-    pub points: Vec<Points>,
-    #[command(flatten)]
-    pub limits: flags::LimitFlags,
-    /// Do not keep these from the previous version: points, time-limit, memory-limit, output-limit, io, lenient,
-    /// python, check, prompts, solution, generator, forbid, require, added-tests, or all
-    // It joins the limits' group, so that a command which refuses limits refuses this too.
-    #[arg(long, value_name = "SETTING,…", value_delimiter = ',', value_parser = KeptSetting::parse, group = "LimitFlags")]
-    pub reset: Vec<KeptSetting>,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {

@@ -58,7 +58,7 @@ pub struct NatsFlags {
 }
 
 impl NatsFlags {
-    /// On the command line, and not only in the environment.
+    /// Whether `--nats` was given on the command line, and not only in the environment.
     pub fn are_given(&self) -> bool {
         self.nats.is_some() && self.nats != std::env::var(VARIABLE).ok()
     }

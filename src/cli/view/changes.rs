@@ -48,12 +48,14 @@ pub fn print_moves(out: &mut Output, moves: &[Move], warnings: &[Note], dry_run:
     }
 }
 
-fn tally(marks: usize, dry_run: bool) -> String {
+/// Says how many marks changed, or in a dry run would change.
+pub fn tally(marks: usize, dry_run: bool) -> String {
     let verb = if dry_run { "would change. Nothing was stored" } else { "changed" };
     format!("{} {verb}.", count(marks, "mark"))
 }
 
-/// There is something to fix if the change leaves a mark unsettled. A dry run does not print the `summary`.
+/// Prints what a change to a class's students did. A dry run leaves out the `summary`. The exit status is 1 if the
+/// change leaves a mark unsettled.
 pub fn print(out: &mut Output, changes: &StudentChanges, summary: &str, dry_run: bool) -> Exit {
     let StudentChanges { added, corrected, removed, rematched, moves, warnings, notes } = changes;
     note_rematched(rematched, dry_run);

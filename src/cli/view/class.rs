@@ -18,10 +18,10 @@ pub struct ClassRow<'a> {
     /// Given only where there are several.
     pub part: Option<&'a SuiteName>,
     pub late_seconds: Option<i64>,
-    /// Or else why there is none.
+    /// The run, or the reason why the work could not be graded.
     pub run: Result<Run, &'a str>,
     pub first_failure: Option<CaseResult>,
-    /// For the whole assignment, from all their work.
+    /// The student's mark for the whole assignment.
     pub mark: Option<Mark>,
 }
 
@@ -69,7 +69,7 @@ pub fn class_table(rows: &[ClassRow]) -> TextTable {
     TextTable::new(header, rows.iter().map(cells))
 }
 
-/// With several parts, it is out of more than the score beside it.
+/// If there are several parts or a rubric, the mark shows its maximum, which differs from that of the score beside it.
 fn mark_text(mark: &Mark) -> String {
     match mark.score {
         Some(score) if !mark.parts.is_empty() || !mark.criteria.is_empty() => {

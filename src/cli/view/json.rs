@@ -40,7 +40,7 @@ pub fn witness(witness: Witness) -> Value {
     json!({"first": witness.first, "second": witness.second, "time": witness.time.to_string()})
 }
 
-/// A struct, since an upload prints millions.
+/// One case. An upload prints millions of these, and a struct is faster to write than a map.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "case")]
 pub struct Case<'a> {
@@ -194,22 +194,8 @@ pub fn part(part: &Part) -> Value {
 }
 
 pub fn assignment(assignment: &Assignment) -> Value {
-    let Assignment {
-        name,
-        class,
-        parts,
-        plain,
-        rules,
-        rostered,
-        published,
-        archived,
-        released,
-        unanswered,
-        open_requests,
-        rubric,
-        has_teams,
-        late_days,
-    } = assignment;
+    let Assignment { name, class, parts, rules, released, rubric, .. } = assignment;
+    // Every rule is named here, so that the compiler points to this list when a rule is added.
     let Rules {
         opens,
         due,
@@ -239,9 +225,9 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "suite": assignment.first_part().suite.as_str(),
         "suite_version": assignment.first_part().version,
         "parts": parts.iter().map(part).collect::<Value>(),
-        "archived": archived.then_some(true),
-        "plain": plain,
-        "rostered": rostered,
+        "archived": assignment.archived.then_some(true),
+        "plain": assignment.plain,
+        "rostered": assignment.rostered,
         "opens": opens.map(time),
         "due": due.map(time),
         "closes": closes.map(time),
@@ -253,7 +239,7 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "feedback": feedback.to_string(),
         "languages": Some(languages).filter(|names| !names.is_empty()),
         "weight": number(weight.as_f64()),
-        "published": published.map(time),
+        "published": assignment.published.map(time),
         "duration_seconds": duration,
         "password": password,
         "any_browser": any_browser.then_some(true),
@@ -265,13 +251,13 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "revealed": released.scoreboard.then_some(true),
         "solution_released": released.solution.then_some(true),
         "tests_released": released.tests.then_some(true),
-        "unanswered_questions": Some(unanswered).filter(|questions| **questions > 0),
+        "unanswered_questions": Some(assignment.unanswered).filter(|questions| *questions > 0),
     });
     fields["late_penalty_per_day"] = late_penalty_per_day.then_some(true).into();
-    fields["late_days"] = assignment.takes_late_days().then_some(*late_days).into();
+    fields["late_days"] = assignment.takes_late_days().then_some(assignment.late_days).into();
     fields["rubric"] = (!rubric.is_empty()).then(|| rubric.iter().map(criterion).collect::<Value>()).into();
-    fields["groups"] = has_teams.then_some(true).into();
-    fields["regrade_requests"] = Some(*open_requests).filter(|requests| *requests > 0).into();
+    fields["groups"] = assignment.has_teams.then_some(true).into();
+    fields["regrade_requests"] = Some(assignment.open_requests).filter(|requests| *requests > 0).into();
     object(fields)
 }
 
@@ -280,19 +266,24 @@ pub fn criterion(Criterion { name, points: worth, description }: &Criterion) -> 
     object(json!({"criterion": name, "points": points(*worth), "description": description}))
 }
 
-/// With the student's own times in place of everybody's.
+/// An assignment as one student sees it, with their own times, attempts and score.
 pub fn own_assignment(set: &Assignment, own: &Standing) -> Value {
     let in_part = |(set, own): (&Part, &PartStanding)| {
         let mut fields = part(set);
-        (fields["attempts_used"], fields["attempts_left"]) = (own.attempts.into(), own.attempts_left.into());
-        (fields["score"], fields["max_score"]) = (own.score.map(points).into(), points(own.max_score));
+        fields["attempts_used"] = own.attempts.into();
+        fields["attempts_left"] = own.attempts_left.into();
+        fields["score"] = own.score.map(points).into();
+        fields["max_score"] = points(own.max_score);
         object(fields)
     };
     let mut fields = assignment(set);
-    (fields["due"], fields["closes"]) = (own.due.map(time).into(), own.closes.map(time).into());
-    (fields["open"], fields["rostered"]) = (own.is_open.into(), Value::Null);
+    fields["due"] = own.due.map(time).into();
+    fields["closes"] = own.closes.map(time).into();
+    fields["open"] = own.is_open.into();
+    fields["rostered"] = Value::Null;
     fields["attempts_left"] = own.parts.iter().map(|part| part.attempts_left).sum::<Option<i64>>().into();
-    (fields["status"], fields["score"]) = (text(own.status).into(), own.score.map(points).into());
+    fields["status"] = text(own.status).into();
+    fields["score"] = own.score.map(points).into();
     fields["max_score"] = points(own.max_score);
     fields["started"] = own.started.map(time).into();
     fields["seconds_allowed"] = own.seconds_allowed.into();
@@ -444,12 +435,12 @@ pub fn comment(comment: &Comment) -> Value {
     }))
 }
 
-/// The present mark, with its past.
+/// A student's current mark, with their published marks and the rulings on it.
 pub fn mark_history(MarkHistory { student, assignment, present, published, rulings }: &MarkHistory) -> Value {
     let given = |given: &PublishedMark| {
         let mut fields = mark(assignment, &given.mark);
-        (fields["created"], fields["suite_version"]) =
-            (time(given.created).into(), given.suite_version.into());
+        fields["created"] = time(given.created).into();
+        fields["suite_version"] = given.suite_version.into();
         fields["withdrawn"] = given.withdrawn.map(time).into();
         object(fields)
     };

@@ -7,6 +7,7 @@ pub mod console;
 pub mod history;
 pub mod json;
 pub mod results;
+pub mod submissions;
 mod table;
 pub mod trace;
 pub mod tried;
@@ -41,7 +42,8 @@ impl Output {
         Self { json, colour, stdout: BufWriter::with_capacity(1 << 16, io::stdout().lock()), failure: None }
     }
 
-    /// Nobody is reading any more. A listing can stop; work that stores things goes on.
+    /// Whether a write has failed, usually because the pipe was closed. A listing can then stop, but a command that
+    /// stores things should continue.
     pub fn is_closed(&self) -> bool {
         self.failure.is_some()
     }
@@ -68,7 +70,7 @@ impl Output {
         });
     }
 
-    /// Whichever of the two was asked for.
+    /// Prints the object with `--json`, and otherwise the text.
     pub fn result(&mut self, object: &impl Serialize, text: impl Display) {
         if self.json { self.json_line(object) } else { self.line(text) }
     }
@@ -92,7 +94,7 @@ impl Output {
         self.write(|stdout| stdout.flush());
     }
 
-    /// A closed pipe is not an error.
+    /// Flushes the output, and reports any failure to write. A closed pipe is not an error.
     pub fn finish(mut self) -> Result<()> {
         self.flush();
         let failure = self.failure.filter(|error| error.kind() != ErrorKind::BrokenPipe);
@@ -160,7 +162,7 @@ pub fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(zone::local()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
-/// With the label of the token that did it.
+/// Adds the label of the token that made a ruling or a comment, if the token has one.
 pub fn signed(text: &str, label: Option<&str>) -> String {
     label.map_or(text.into(), |label| format!("{text} [{label}]"))
 }

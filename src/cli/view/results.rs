@@ -14,7 +14,7 @@ use crate::model::{
 
 const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "CPU", "MEMORY", "NOTE"];
 
-/// Of a crash's message, the line after the first that says why.
+/// Finds the line of a crash's message that names the error. The first line only says how the program ended.
 pub(super) fn last_words(message: &str) -> Option<&str> {
     // Python names the error last, and the others first, above lines that add little.
     const TRAILERS: [&str; 11] = [
@@ -72,7 +72,7 @@ fn run_cell(run: RunId, is_regrade: bool) -> Cell {
     Cell::new(format_args!("{run}{}", if is_regrade { " (regrade)" } else { "" }))
 }
 
-/// It is empty for work that was graded as it was handed in.
+/// The hand-in time, which is left empty if the work was graded within a minute of it.
 fn handed_in_cell(created: Timestamp, handed_in: Option<Timestamp>) -> Cell {
     let differs = |time: &Timestamp| time.as_second().abs_diff(created.as_second()) >= 60;
     Cell::optional(handed_in.filter(differs).map(local_time))

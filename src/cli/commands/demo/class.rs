@@ -1,4 +1,4 @@
-//! The demo's class. Its programs are in C, which is the one language that every build's machine has.
+//! The demo's class. Its programs are in C, because any machine that built snapjudge has a C compiler.
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
@@ -22,7 +22,7 @@ const DOES_NOT_COMPILE: &str = example!("class/s111.c");
 const NO_ABS: &str = example!("demo/no-abs.c");
 const NO_END_TIME: &str = example!("demo/no-end-time.c");
 
-/// The first is the one whose link is printed.
+/// The demo prints the sign-in link of the first of these students.
 const STUDENTS: [(&str, &str); 4] =
     [("s101", "Student One"), ("s102", "Student Two"), ("s103", "Student Three"), ("s104", "Student Four")];
 
@@ -125,13 +125,13 @@ async fn set_assignments(client: &Client, class: &ClassName) -> Result<()> {
     Ok(())
 }
 
-/// On the hour, as a teacher would set it.
+/// The time that many days from now, rounded down to the hour as a teacher would set it.
 fn in_days(days: i64) -> Timestamp {
     let now = Clock::default().now();
     now - SignedDuration::from_secs(now.as_second() % 3600) + SignedDuration::from_hours(24 * days)
 }
 
-/// An example's first line gives its fault away.
+/// Drops an example's first line, which is a comment that says what its mistake is.
 fn without_its_heading(source: &'static str) -> &'static str {
     source.split_once('\n').map_or(source, |(_, rest)| rest)
 }

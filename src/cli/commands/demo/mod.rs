@@ -46,7 +46,7 @@ pub async fn run(Args { listen, insecure }: Args, session: &Session, out: &mut O
     served
 }
 
-/// It ends only by failing.
+/// Sets up the demo and prints its links, and then waits for ever. It returns only with an error.
 async fn serve(daemon: &Daemon, folder: &DataFolder, out: &mut Output) -> Result<Exit> {
     let token = folder.teacher_token().context("the demo has no teacher's token")?;
     let connection =

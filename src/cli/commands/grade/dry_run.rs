@@ -8,7 +8,7 @@ use crate::cli::{Exit, Output};
 use crate::formats::hand_ins::{ParsedWork, UnattributedFiles};
 use crate::model::{HandIn, HandInOutcome, HandInReceipt, Notes};
 
-/// A student's files are their own, so the judge is not asked.
+/// Makes the receipts for a student's own files. There is nobody to match them to, so the judge is not asked.
 pub fn own_receipts(parsed: &ParsedWork) -> Vec<HandInReceipt> {
     let receipt = |hand_in: &HandIn| {
         let outcome = match &hand_in.work {

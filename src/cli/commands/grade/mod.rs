@@ -9,18 +9,17 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use self::suite::{SuiteArgument, find_suite};
-use super::upload::SuiteFlags;
+use crate::cli::flags::{self, SuiteFlags};
 use crate::cli::work::{own_parts, parts, read};
-use crate::cli::{Exit, Output, Session, flags, view};
+use crate::cli::{Exit, Output, Session, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
 use crate::formats::hand_ins::{ParsedWork, Parts, UnattributedFiles, needs_case_names};
 use crate::model::when::When;
 use crate::model::{
-    AssignmentName, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, NewSubmission, Receipt,
-    Rematched, Scope, StudentId, SuiteName,
+    AssignmentName, Error, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, NewSubmission, Note,
+    Receipt, Rematched, Scope, StaffRole, StudentId, SuiteName, TokenHolder,
 };
-use crate::model::{Error, Note, StaffRole, TokenHolder};
 
 /// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::cli::commands::upload::{self, SuiteFlags};
+use crate::cli::commands::upload;
+use crate::cli::flags::SuiteFlags;
 use crate::cli::{Session, view};
 use crate::formats::files::own_name;
 use crate::model::text::quote;

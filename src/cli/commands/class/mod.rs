@@ -1,10 +1,14 @@
 //! `snapjudge class`.
 
+mod codes;
+mod sign_in;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
+use super::deletion;
 use crate::cli::flags::DryRunFlag;
 use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
@@ -119,7 +123,7 @@ pub enum ClassCommand {
         #[command(flatten)]
         preview: DryRunFlag,
     },
-    Codes(super::codes::Args),
+    Codes(codes::Args),
     /// Make a class that has another class's assignments, with their dates moved, and no students
     #[command(after_help = "Example:\n  snapjudge class copy 2026/10A 2027/10A --shift 52w")]
     Copy {
@@ -153,7 +157,7 @@ pub enum ClassCommand {
         #[arg(long)]
         yes: bool,
     },
-    SignIn(super::class_sign_in::Args),
+    SignIn(sign_in::Args),
     /// End a class's term: it leaves the lists and takes no more work, and its marks stay
     #[command(after_help = "Example:\n  snapjudge class archive 10A")]
     Archive {
@@ -241,8 +245,8 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
                 dry_run,
             ));
         }
-        ClassCommand::SignIn(args) => super::class_sign_in::run(args, client, out).await?,
-        ClassCommand::Codes(args) => super::codes::run(args, client, out).await?,
+        ClassCommand::SignIn(args) => sign_in::run(args, client, out).await?,
+        ClassCommand::Codes(args) => codes::run(args, client, out).await?,
         ClassCommand::Copy { old, new, shift } => {
             let copy =
                 ClassCopy { from: old, to: new, shift: shift.unwrap_or_default(), zone: zone::local() };
@@ -256,8 +260,8 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
             print(out, &[class])
         }
         ClassCommand::Delete { name, yes } => {
-            let delete_it = async |deletion| client.delete_class(&name, deletion).await;
-            super::assignment::delete("class", name.as_str(), yes, delete_it, out).await?
+            let delete_it = async |how| client.delete_class(&name, how).await;
+            deletion::delete("class", name.as_str(), yes, delete_it, out).await?
         }
         ClassCommand::Archive { name, undo } => print(out, &[client.archive_class(name, undo).await?]),
     }

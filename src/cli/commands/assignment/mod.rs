@@ -1,15 +1,17 @@
 //! `snapjudge assignment`.
 
+mod rule_flags;
+mod timed_test;
+
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::mark;
-use super::rule_flags::Changes;
-use super::timed_test::{self, TimedTestCommand};
+use self::rule_flags::Changes;
+use self::timed_test::TimedTestCommand;
+use super::{deletion, mark};
 use crate::cli::flags::DryRunFlag;
-
 use crate::cli::view::assignments::{print, print_groups, print_own};
 use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session, flags};
@@ -17,8 +19,8 @@ use crate::client::Client;
 use crate::model::text::{count, list, natural_order};
 use crate::model::when::{When, span_seconds};
 use crate::model::{
-    AssignmentEdit, AssignmentName, Decision, Deleted, Deletion, EditedAssignment, GradebookQuery,
-    NewAssignment, NewPublication, Rules, Scope, SetFor, StudentId, SuiteName,
+    AssignmentEdit, AssignmentName, Decision, EditedAssignment, GradebookQuery, NewAssignment,
+    NewPublication, Rules, Scope, SetFor, StudentId, SuiteName,
 };
 
 /// Set one or more problems for a class, with dates and rules
@@ -275,8 +277,8 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
             print(out, &[client.rename_assignment(name, new_name).await?])
         }
         AssignmentCommand::Delete { name, yes } => {
-            let delete_it = async |deletion| client.delete_assignment(&name, deletion).await;
-            delete("assignment", name.as_str(), yes, delete_it, out).await?
+            let delete_it = async |how| client.delete_assignment(&name, how).await;
+            deletion::delete("assignment", name.as_str(), yes, delete_it, out).await?
         }
     }
     Ok(Exit::Done)
@@ -317,45 +319,6 @@ async fn publish(client: &Client, new: NewPublication, out: &mut Output) -> Resu
     out.result(
         &json::with_dry_run(json::assignment(&publication.assignment), dry_run),
         format_args!("{verb} {} for {name}.", count(publication.marks, "mark")),
-    );
-    Ok(())
-}
-
-/// Deletes an assignment or a class, as `kind` says, and asks first if that would lose any work.
-pub(super) async fn delete(
-    kind: &str,
-    name: &str,
-    yes: bool,
-    delete_it: impl AsyncFn(Deletion) -> crate::model::Result<Deleted>,
-    out: &mut Output,
-) -> Result<()> {
-    let work = |lost: &Deleted| {
-        format!(
-            "{} and the marks of {}",
-            count(lost.submissions, "submission"),
-            count(lost.students, "student")
-        )
-    };
-    let deletion = if yes {
-        Deletion::WithItsWork
-    } else {
-        let at_stake = delete_it(Deletion::DryRun).await?;
-        // A class has a list of students to lose even if it has no work, so a person is always asked.
-        let asks_anyway = kind == "class" && std::io::stdin().is_terminal();
-        if at_stake.students == 0 && !asks_anyway {
-            Deletion::IfEmpty
-        } else if view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
-        {
-            Deletion::WithItsWork
-        } else {
-            bail!("nothing was deleted; answer yes, or pass --yes");
-        }
-    };
-    let lost = delete_it(deletion).await?;
-    let with_work = if lost.students > 0 { format!(", with {}", work(&lost)) } else { String::new() };
-    out.result(
-        &json!({"type": "deleted", kind: name, "students": lost.students, "submissions": lost.submissions}),
-        format_args!("Deleted {name}{with_work}."),
     );
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! `snapjudge mark`.
 
+mod scores;
+
 use anyhow::{Context, Result};
 
-use super::scores::{self, ScoreCommand};
+use self::scores::ScoreCommand;
 use crate::cli::flags::{DryRunFlag, MarkFlags};
 use crate::cli::session::user_name;
 use crate::cli::view::{self, changes, json, local_time};

@@ -42,7 +42,8 @@ pub struct Args {
     yes: bool,
 }
 
-/// Only its owner can read it. It is made before the codes are, so a bad path replaces none.
+/// Makes a temporary file that only its owner can read. This happens before any codes are replaced, so a bad path locks
+/// nobody out.
 fn private_file_beside(path: &Path) -> Result<NamedTempFile> {
     if path.is_dir() {
         return Err(file_error(path, std::io::ErrorKind::IsADirectory).into());
