@@ -37,7 +37,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         Self { capacity, weigh, contents: Mutex::new(Contents { slots: LinkedHashMap::new(), weight: 0 }) }
     }
 
-    /// A failure is not kept, and whoever was waiting then tries for themselves.
+    /// A failed load is not cached. The next caller that was waiting then runs its own `load`.
     pub async fn get_or_load<E>(&self, key: K, load: impl Future<Output = Result<V, E>>) -> Result<V, E> {
         let cell = self.cell(key);
         let value = cell.get_or_try_init(|| load).await?;
@@ -50,7 +50,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
         locked(&self.contents).slots.to_back(&key)?.value.get().cloned()
     }
 
-    /// A value that the key has already, or is being given, stays.
+    /// Does nothing if the key already has a value, or one is being loaded.
     pub fn insert(&self, key: K, value: V) {
         let cell = self.cell(key);
         if cell.set(value.clone()).is_ok() {

@@ -76,7 +76,7 @@ impl DataFolder {
         !self.0.join(DATABASE).exists()
     }
 
-    /// Present if the folder is on a network disk. Only Linux says.
+    /// Returns a warning if the folder is on a network disk. This can be detected only on Linux.
     pub fn network_warning(&self) -> Option<Note> {
         let mounts = fs::read("/proc/self/mounts").ok()?;
         let kind = network_disk(&self.0.canonicalize().ok()?, &String::from_utf8_lossy(&mounts))?;
@@ -109,7 +109,7 @@ impl DataFolder {
         self.0.join("cache")
     }
 
-    /// A teacher writes it, if they want to.
+    /// The path of the optional file in which a teacher configures languages.
     pub fn language_settings(&self) -> PathBuf {
         self.0.join(LANGUAGE_SETTINGS)
     }
@@ -291,7 +291,7 @@ impl Drop for Owner {
     }
 }
 
-/// Leaves a folder or socket to its owner alone.
+/// Makes a folder or a socket accessible only to its owner.
 pub fn make_private(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;

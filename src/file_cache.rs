@@ -13,14 +13,14 @@ use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::{Digest, Error, PIECE_BYTES, Result};
 use crate::store::{FileChunk, Store};
 
-/// On disk, in this process's scratch folder.
+/// How much is kept on disk, in this process's scratch folder.
 const KEPT_BYTES: u64 = 2 << 30;
 
 /// One commit holds about this much, so that other writes never wait long.
 const COMMIT_BYTES: usize = 4 * PIECE_BYTES;
 const COMMIT_CHUNKS: usize = 500;
 
-/// The store's files, as files.
+/// Copies of the store's files on the local disk, each found by its digest.
 pub struct FileCache {
     store: Store,
     scratch: PathBuf,

@@ -14,7 +14,7 @@ use crate::cache::Cache;
 use crate::model::text::shorten;
 use crate::model::{Digest, Error, Result};
 
-/// It is removed when this is dropped. Its name says nothing of what it holds.
+/// A temporary file with a random name, which is removed when this value is dropped.
 pub struct LocalFile(TempPath);
 
 pub fn disk_error(error: io::Error) -> Error {
@@ -25,7 +25,7 @@ pub fn disk_error(error: io::Error) -> Error {
 }
 
 impl LocalFile {
-    /// An empty one, with the way to write it.
+    /// Creates an empty file, and also returns a handle for writing to it.
     pub fn create(scratch: &Path) -> Result<(Self, File)> {
         let made = std::fs::create_dir_all(scratch).and_then(|()| tempfile::NamedTempFile::new_in(scratch));
         let (file, path) = made.map_err(disk_error)?.into_parts();

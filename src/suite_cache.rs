@@ -49,7 +49,8 @@ impl SuiteCache {
         self.loaded.get_or_load(upload, load).await
     }
 
-    /// What a job names this version by. The first call stores it, so it must not be made inside a write.
+    /// Returns the digest by which a job refers to this version. The first call stores the digest, so do not call this
+    /// inside a write.
     pub async fn digest(&self, name: &SuiteName, version: i64) -> Result<Digest> {
         let upload = self.store.read().await?.suite_upload(name, version).await?;
         let find = async {

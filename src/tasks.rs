@@ -37,7 +37,7 @@ impl Tasks {
         self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(work.boxed()));
     }
 
-    /// `work` goes on even if what this gives is dropped, and a stop waits for it.
+    /// `work` continues even if the returned future is dropped, and [`Self::stop`] waits for it.
     pub fn spawn_to_its_end<T, F>(&self, work: F) -> impl Future<Output = Result<T>> + use<T, F>
     where
         T: Send + 'static,
@@ -104,7 +104,7 @@ pub async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T
     })
 }
 
-/// A panic ends only its own work, so a lock that it held is still used.
+/// Locks a mutex even if it is poisoned, because a panic should end only the task that panicked.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

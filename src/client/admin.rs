@@ -38,13 +38,13 @@ impl Client {
         Ok(self.call(request).await?.link)
     }
 
-    /// False, too, if the judge cannot be asked.
+    /// Returns false if the judge cannot be reached.
     pub async fn is_waiting_for_lock(&self) -> bool {
         let status = self.ask(v1::GetStatusRequest::PATH, Bytes::new()).await.and_then(decoded);
         status.is_ok_and(|status: v1::GetStatusResponse| status.waiting_for_lock)
     }
 
-    /// Sent again after a break, it may leave a spare token whose secret nobody has.
+    /// If the connection breaks and the request is sent again, it may leave a spare token whose secret nobody has.
     pub async fn create_tokens(&self, mut wanted: TokenRequest) -> Result<IssuedTokens> {
         let mut issued = IssuedTokens::default();
         loop {

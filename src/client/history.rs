@@ -108,12 +108,12 @@ impl Client {
         self.get_run(v1::GetRunRequest { run: run.0, wait: true, score_first: false }).await
     }
 
-    /// A counterexample may follow.
+    /// Waits until the run has its score. The search for a counterexample may still be running.
     pub async fn scored_run(&self, run: RunId) -> Result<Run> {
         self.get_run(v1::GetRunRequest { run: run.0, wait: true, score_first: true }).await
     }
 
-    /// `listener` hears how far the run has come. It is only for show, so it just ends on any failure.
+    /// Calls `listener` as the run progresses. This only feeds a progress bar, so it returns quietly on any failure.
     pub async fn watch_run(&self, run: RunId, listener: impl Fn(Progress)) {
         let Ok(mut stream) = self.exchange(stream::iter([v1::WatchRunRequest { run: run.0 }])).await else {
             return;
@@ -131,7 +131,7 @@ impl Client {
         self.some_run_cases(run, name, false)
     }
 
-    /// Those that did not pass.
+    /// The cases of a run that did not pass.
     pub fn failed_cases(&self, run: RunId) -> impl Stream<Item = Result<Vec<CaseResult>>> {
         self.some_run_cases(run, None, true)
     }
@@ -179,7 +179,7 @@ impl Client {
         Ok(joined(pieces, |piece| piece.data))
     }
 
-    /// With the page, which is empty unless the evidence is asked for.
+    /// Also returns the HTML page, which is empty unless the query asks for the evidence.
     pub async fn similar(&self, query: SimilarityQuery) -> Result<(Similarity, Vec<u8>)> {
         let request: v1::FindSimilarRequest = query.to_wire();
         let mut whole = Similarity::default();

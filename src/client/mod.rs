@@ -73,7 +73,7 @@ pub struct Client {
     has_daemon: bool,
 }
 
-/// Counts how long the daemon has been away.
+/// When the connection to the daemon was lost, if it has been.
 #[derive(Default)]
 struct Outage(Option<Instant>);
 
@@ -183,7 +183,7 @@ impl Client {
     }
 }
 
-/// Lets a call that changes something be sent again.
+/// With a request id, a call that changes something can safely be sent twice.
 fn new_request_id() -> Result<String> {
     random_hex(16)
 }

@@ -47,16 +47,20 @@ pub(super) fn refusal(cause: &str) -> Error {
     Error::denied(format!("the sign-in was refused, because {cause}"))
 }
 
+fn string_or_number(claim: &Value) -> Option<String> {
+    claim.as_str().map(String::from).or(claim.as_u64().map(|number| number.to_string()))
+}
+
 /// A claim as one short line of text. It is `None` if it is empty or missing.
 pub(super) fn text_of(claim: &Value) -> Option<String> {
-    let text = claim.as_str().map(String::from).or(claim.as_u64().map(|number| number.to_string()))?;
+    let text = string_or_number(claim)?;
     let text = text.replace(is_unprintable, " ");
     Some(shorten(text.trim(), MOST_CLAIM_BYTES).into_owned()).filter(|text| !text.is_empty())
 }
 
 /// A claim that identifies something, exactly as it was sent.
 pub(super) fn id_of(claim: &Value) -> Option<String> {
-    let id = claim.as_str().map(String::from).or(claim.as_u64().map(|number| number.to_string()))?;
+    let id = string_or_number(claim)?;
     (1..=MOST_CLAIM_BYTES).contains(&id.len()).then_some(id)
 }
 

@@ -29,7 +29,7 @@ pub fn cards_section(Cards { cards, site, .. }: &Cards) -> Markup {
     }
 }
 
-/// Nothing, for a link that is too long for one.
+/// Returns nothing if the link is too long for a QR code.
 fn qr_code(link: &str) -> Markup {
     let Ok(code) = QrCode::new(link) else { return html! {} };
     let width = code.width();

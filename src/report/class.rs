@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
 
-use super::{RunWithCases, group_name, judged, optional, page, wide_table};
+use super::{RunLink, RunWithCases, group_name, judged, linked, optional, page, wide_table};
 use crate::model::text::{count, how_late, natural_order, printable};
 use crate::model::{
     Gradebook, Grid, GridRow, GroupResult, Mark, Obstacle, Part, Points, Run, RunId, SuiteName, Verdict,
@@ -19,12 +19,9 @@ pub struct ShownClass {
     pub runs: Vec<RunWithCases>,
     /// One for each book.
     pub grids: Vec<Grid>,
-    /// Without it, the runs' cases are not known.
+    /// Whether the reader may see the runs' cases. If not, the hardest tests are left out.
     pub with_cases: bool,
 }
-
-/// Gives the address of a run's own page, if it has one.
-type RunLink = fn(RunId) -> Option<String>;
 
 pub fn class_page(shown: &ShownClass) -> String {
     page(&format!("Results for {}", shown.about), class_section(shown, |_| None))
@@ -155,10 +152,7 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>, link
             @let late_seconds = own.map_or(mark.late_seconds, |own| own.late_seconds);
             tr {
                 td {
-                    @match run.and_then(|run| link(run.id)) {
-                        Some(address) => a href=(address) { (name_or_id(mark)) },
-                        None => (name_or_id(mark)),
-                    }
+                    (linked(run.and_then(|run| link(run.id)), &name_or_id(mark)))
                     @if mark.name.is_some() { " " span.aside { (mark.student) } }
                 }
                 td { strong { (mark.score_or_status()) } " " span.aside { (optional(late_seconds.map(how_late))) } }

@@ -22,10 +22,13 @@ pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, rubric, student_page};
 pub use self::texts::{MarkedText, block, marked_side_by_side, output_and_answer, shown_line, side_by_side};
 use crate::model::text::printable;
-use crate::model::{CaseResult, Run, Verdict, zone};
+use crate::model::{CaseResult, Run, RunId, Verdict, zone};
 
 pub const STYLE_SHEET: &str = include_str!("page.css");
 pub const SLIDER_SCRIPT: &str = include_str!("slider.js");
+
+/// Gives the address of a run's own page, if it has one.
+type RunLink = fn(RunId) -> Option<String>;
 
 /// A run with its cases.
 pub struct RunWithCases {
@@ -53,7 +56,15 @@ fn page(title: &str, body: Markup) -> String {
     page.into_string()
 }
 
-/// With a shape as well as a colour.
+/// Shows the text as a link if there is an address, and otherwise as plain text.
+fn linked(address: Option<String>, text: &str) -> Markup {
+    match address {
+        Some(address) => html! { a href=(address) { (text) } },
+        None => html! { (text) },
+    }
+}
+
+/// Shows the text in the verdict's colour, after a symbol for readers who cannot see the colour.
 pub fn judged(text: impl maud::Render, verdict: Verdict) -> Markup {
     let (class, shape) = match verdict {
         _ if verdict.passed() => ("pass", "✓ "),

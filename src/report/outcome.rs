@@ -18,7 +18,7 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
         return html! { p.lead { "Submitted. There are no tests, so it will be marked by hand." } (offer) };
     }
     let score = run.score().filter(|_| !run.has_no_tests());
-    // So an exam leaves it, until its marks are out.
+    // This is how a student sees a run in an exam, until the marks are published.
     let has_only_samples = run.work().is_some() && run.score().is_none() && overall != Verdict::JudgeError;
     html! {
         p.lead {
@@ -83,7 +83,7 @@ pub fn compiler_words(words: &str) -> Markup {
     }
 }
 
-/// Beside an editor, a script makes each a way to its line.
+/// Lists the compiler's errors. On a page with an editor, a script makes each error a link to its line.
 pub fn line_errors(errors: &[diagnostics::Diagnostic]) -> Markup {
     html! { @if !errors.is_empty() { ul.errors { @for error in errors {
         li data-line=(error.line) data-file=(error.file) {
@@ -105,7 +105,7 @@ fn failing_input(
         }
         _ => marked_texts("Output", given.as_deref().unwrap_or(""), answer, message.as_deref()),
     });
-    // A word speaks for itself, but a longer output needs the place where it differs.
+    // A built-in problem's answer is one word, but a longer output needs the message that says where it differs.
     let is_own_problem = crate::problems::find_word(answer).is_none();
     html! {
         h3 { (title) }

@@ -9,7 +9,7 @@ use crate::problems::{self, Cancel, Instance, Problem, clash::Clash, snap::Snap}
 /// A picture is this many units across.
 const SIDE: f64 = 200.0;
 
-/// More could not be told apart.
+/// With more creatures than this, the picture would be too crowded to read.
 const MOST_CREATURES: usize = 12;
 
 /// The axes that go across and up.
@@ -17,7 +17,8 @@ type View = (usize, usize);
 
 const VIEWS: [View; 3] = [(0, 1), (0, 2), (1, 2)];
 
-/// Nothing, for an input that has no picture. One of a teacher's own problem may look like a built-in one's, but has another answer.
+/// Draws an input of a built-in problem, and returns nothing for any other. An input of a teacher's own problem may
+/// look like a built-in one, so the answer is checked too.
 pub fn of(input: &str, answer: &str) -> Markup {
     if problems::find_word(answer).is_none() {
         return html! {};

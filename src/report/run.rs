@@ -2,8 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::typed_text;
-use super::{optional, outcome, page, shown_line, time, verdict, wide_table};
+use super::{linked, optional, outcome, page, shown_line, time, typed_text, verdict, wide_table};
 use crate::model::encoding::decode;
 use crate::model::text::printable;
 use crate::model::{CaseResult, Comment, Run, RunId, SourceFile, Sources, Verdict};
@@ -91,7 +90,7 @@ pub fn case_table(run: &Run, cases: &[CaseResult], link: CaseLink) -> Markup {
         @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " tests, these are the first that did not pass." } }
         (wide_table(&["Test", "Result", "Expected", "Output", "CPU ms", "KiB", "Note"], html! {
             @for case in shown { tr {
-                td { @match link(run.id, case) { Some(address) => a href=(address) { (printable(&case.name)) }, None => (printable(&case.name)) } }
+                td { (linked(link(run.id, case), &printable(&case.name))) }
                 td { (verdict(case.verdict)) }
                 td.text { (beginning(case.answer.as_deref())) }
                 td.text { (beginning(case.given.as_deref())) }

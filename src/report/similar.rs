@@ -2,9 +2,9 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{page, sentence, shown_line, time, wide_table};
+use super::{RunLink, linked, page, sentence, shown_line, time, wide_table};
 use crate::model::text::{count, list, printable};
-use crate::model::{ComparedProgram, RunId, SimilarPair, Similarity};
+use crate::model::{ComparedProgram, SimilarPair, Similarity};
 use crate::similarity::{Evidence, Findings, MarkedFile, SharedWrongAnswer, Sharing};
 
 const WRONG_ANSWERS_SHOWN: usize = 5;
@@ -18,14 +18,11 @@ const MOST_PROGRAM_BYTES: usize = 100 << 10;
 /// A longer line of a program is cut.
 const MOST_LINE_BYTES: usize = 400;
 
-/// Gives the address of a run, where there is one.
-type Link = fn(RunId) -> Option<String>;
-
 pub fn similar_page(about: &str, findings: &Findings) -> String {
     page(&format!("Similar programs: {about}"), similar_section(findings, |_| None))
 }
 
-pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link) -> Markup {
+pub fn similar_section(Findings { similarity, evidence }: &Findings, link: RunLink) -> Markup {
     let Similarity { programs, flagged, groups, notes, .. } = similarity;
     let has_parts = programs.iter().any(|program| program.part.is_some());
     let mut sections = Vec::new();
@@ -99,7 +96,7 @@ fn remark(similarity: &Similarity, pair: &SimilarPair) -> Markup {
     } }
 }
 
-fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: Link) -> Option<Markup> {
+fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: RunLink) -> Option<Markup> {
     let Evidence { pair, files, wrong_answers } = shown;
     let files = files.as_ref()?;
     let both = similarity.both(pair);
@@ -111,10 +108,7 @@ fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: 
         div.both { @for (program, files) in both.iter().zip(files) { div {
             h3 {
                 (printable(&program.to_string()))
-                @if let Some(run) = program.run { " " span.aside { @match link(run) {
-                    Some(address) => a href=(address) { "run " (run) },
-                    None => { "run " (run) }
-                } } }
+                @if let Some(run) = program.run { " " span.aside { (linked(link(run), &format!("run {run}"))) } }
             }
             (listings(files))
         } } }

@@ -70,18 +70,26 @@ async fn listen(
     Ok((listener, bound))
 }
 
+/// Refuses an address beyond loopback if tokens are not required, or would be sent in the clear without permission.
+fn check_exposure(address: SocketAddr, listening: &Listening, no_auth: bool) -> Result<()> {
+    if address.ip().is_loopback() {
+        return Ok(());
+    }
+    if no_auth {
+        return Err(Error::conflict(format!("--no-auth is allowed only on loopback, not on {address}")));
+    }
+    if listening.tls.is_none() && !listening.insecure {
+        return Err(Error::conflict(format!(
+            "on {address}, tokens and marks would cross the network in the clear; give --tls-cert and --tls-key, or pass --insecure"
+        )));
+    }
+    Ok(())
+}
+
 impl Daemon {
     /// Calls are answered from the moment that this returns.
     pub async fn start(folder: DataFolder, listening: Listening, options: Options) -> Result<Self> {
-        let check = |address: SocketAddr| match address.ip().is_loopback() {
-            false if options.no_auth => {
-                Err(Error::conflict(format!("--no-auth is allowed only on loopback, not on {address}")))
-            }
-            false if listening.tls.is_none() && !listening.insecure => Err(Error::conflict(format!(
-                "on {address}, tokens and marks would cross the network in the clear; give --tls-cert and --tls-key, or pass --insecure"
-            ))),
-            _ => Ok(()),
-        };
+        let check = |address| check_exposure(address, &listening, options.no_auth);
         if options.no_auth && listening.public_url.is_some() {
             return Err(Error::conflict(
                 "--no-auth cannot be used with --public-url, because everyone who reached that address \

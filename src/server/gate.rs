@@ -20,7 +20,7 @@ use crate::service::{Administrator, Caller, Service, Staff, Teacher};
 const OWN: &str = "/snapjudge.";
 const HEALTH: &str = "/grpc.health.v1.";
 
-/// Goes with a request that was let in.
+/// Says who made a request. The gate attaches it to each request whose token it has accepted.
 #[derive(Clone)]
 pub struct Pass {
     pub caller: Caller,

@@ -62,7 +62,8 @@ impl Api {
         })
     }
 
-    /// For a producer that has something to clear up, and so must watch for the end by itself.
+    /// Like [`Self::stream`], but the producer is never dropped early, so it can clean up. It must notice for itself
+    /// that the client has gone.
     pub fn stream_to_its_end<T, F>(&self, produce: impl FnOnce(Outbox<T>) -> F) -> Reply<Outgoing<T>>
     where
         T: Send + 'static,
