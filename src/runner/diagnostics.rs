@@ -1,4 +1,4 @@
-//! Finds the lines of a program that a compiler's words, or a crash's, point at. It bears on no verdict.
+//! Finds the lines of a program that a compiler's errors or a crash report point at. No verdict depends on this.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! The ways in which one program may be built. Whatever builds in the first is never tried in another.
+//! The ways in which one program may be built. The others are tried only if the usual way fails.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! A precompiled `bits/stdc++.h`, which most of a typical C++ compile goes on.
+//! A precompiled `bits/stdc++.h`, since a typical C++ compile spends most of its time on that header.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -48,18 +48,13 @@ impl HeaderCache {
     }
 
     /// A folder for the include path, in which g++ finds the precompiled header first.
-    pub async fn folder_for(
-        &self,
-        program: &LocalProgram,
-        standard: Option<&str>,
-        scratch: &Path,
-    ) -> Option<PathBuf> {
-        self.find_or_build(program, standard, scratch, 1).await
+    pub async fn folder_for(&self, program: &LocalProgram, standard: Option<&str>) -> Option<PathBuf> {
+        self.find_or_build(program, standard, 1).await
     }
 
     /// Builds the usual one now, unless it is there or another is building it.
-    pub async fn prepare(&self, program: &LocalProgram, scratch: &Path) {
-        self.find_or_build(program, None, scratch, WORTH_IT_FROM).await;
+    pub async fn prepare(&self, program: &LocalProgram) {
+        self.find_or_build(program, None, WORTH_IT_FROM).await;
     }
 
     /// The caller counts as this many `programs`.
@@ -67,7 +62,6 @@ impl HeaderCache {
         &self,
         program: &LocalProgram,
         standard: Option<&str>,
-        scratch: &Path,
         programs: usize,
     ) -> Option<PathBuf> {
         let toolchain = &program.toolchain;
@@ -88,11 +82,11 @@ impl HeaderCache {
             let before = std::mem::replace(wanted, *wanted + programs);
             before < WORTH_IT_FROM && *wanted >= WORTH_IT_FROM
         };
-        (is_builder && Self::build(program, &flags, scratch, &folder).await.is_ok()).then_some(folder)
+        (is_builder && Self::build(program, &flags, &folder).await.is_ok()).then_some(folder)
     }
 
-    async fn build(program: &LocalProgram, flags: &str, scratch: &Path, folder: &Path) -> SandboxResult<()> {
-        let job = JobFolder::new(scratch)?;
+    async fn build(program: &LocalProgram, flags: &str, folder: &Path) -> SandboxResult<()> {
+        let job = JobFolder::beside(&program.job)?;
         let toolchain = &program.toolchain;
         std::fs::create_dir(job.program_folder().join("bits"))?;
         std::fs::write(job.program_folder().join("all.h"), format!("#include <{HEADER}>\n"))?;

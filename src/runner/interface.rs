@@ -264,7 +264,7 @@ pub struct Call {
 #[derive(Clone)]
 pub struct Conditions {
     pub entry: EntryPoint,
-    /// Runs share a process only if they have the same.
+    /// Two runs may share a process only if they have the same audience.
     pub audience: RunAudience,
     pub limits: Resources,
     pub input_on_stdin: bool,

@@ -43,7 +43,6 @@ impl ProgramLayout {
     /// Parses each source file, so it may be slow. `files` must not be empty.
     pub fn new(files: &[SourceFile], dialect: &Dialect) -> Self {
         let language = &dialect.language;
-
         let is_source = |index: usize| {
             let name = &files[index].file_name;
             let is_c_among_cpp = language.id == CPP && has_extension(name, "c");
@@ -112,6 +111,11 @@ impl ProgramLayout {
             seeding_files.map(|(name, text)| SourceFile { file_name: name.into(), source: text.into() }),
         );
         layout
+    }
+
+    /// What the steps that fix the seeds add to the compiler's command.
+    pub fn seeding_words(&self) -> Vec<String> {
+        self.seedings.iter().flat_map(|step| step.compiler_words).map(|word| word.to_string()).collect()
     }
 
     /// Notes the steps that one source file needs, and gives its text as they would have it.

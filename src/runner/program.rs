@@ -126,6 +126,11 @@ impl LocalProgram {
         }
     }
 
+    /// A program with no files yet, which has this one's toolchain and a folder beside this one's.
+    pub fn empty_sibling(&self) -> SandboxResult<Self> {
+        Ok(Self::new(JobFolder::beside(&self.job)?, self.toolchain.clone(), self.isolation))
+    }
+
     /// Adds another way to start it, which `change` makes from the usual one.
     pub fn add_driver(&mut self, entry: EntryPoint, change: impl FnOnce(&mut Self)) {
         let mut driver = Self { drivers: Vec::new(), ..self.clone() };
@@ -142,7 +147,7 @@ impl LocalProgram {
         }
     }
 
-    /// Changes how the program is started.
+    /// Adds the flags and the variable that one step of fixing the seeds needs.
     pub fn fix_seeds(&mut self, step: &Seeding) {
         self.runtime_flags.extend(step.runtime_flags.iter().map(|flag| flag.to_string()));
         self.variables.extend(step.variable.map(|(name, value)| (name.into(), value.into())));
@@ -167,7 +172,6 @@ impl LocalProgram {
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
         let language = self.toolchain.language.id;
-
         let words = |word: &str| match word {
             // Their own names may have any ending.
             "{sources}" if language == C || language == CPP => {
@@ -182,7 +186,6 @@ impl LocalProgram {
             "{sources}" => self.units.clone(),
             "../program:." if let Some(own) = &self.class_path => vec![own.clone()],
             "../program/{source}" if self.runs_in_work_folder => vec![fill("{source}")],
-
             _ => vec![fill(word)],
         };
         let template = template
@@ -190,6 +193,33 @@ impl LocalProgram {
             .replace("{compile-flags}", &self.toolchain.language.compile_flags)
             .replace("{run-flags}", &self.toolchain.language.run_flags);
         template.split_whitespace().flat_map(words).collect()
+    }
+
+    fn run_command(&self, memory_mib: u64, is_typed: bool) -> Vec<String> {
+        let language = &self.toolchain.language;
+        let run = self.run_override.unwrap_or(&language.run);
+        let mut command = self.command(&format!("{} {run}", language.run_variables), memory_mib);
+        command.extend(self.arguments.iter().cloned());
+        let mut flags = self.runtime_flags.clone();
+        // Python would hold back what it prints to a pipe, which it does not do at a terminal.
+        if is_typed && language.id == PYTHON {
+            flags.push("-u".into());
+        }
+        let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
+        command.splice(after_the_runtime..after_the_runtime, flags);
+        command
+    }
+
+    /// The ways in which the program writes a file's name in other letter cases, which work on Windows and macOS.
+    fn other_spellings_of(&self, exact: &str) -> Vec<String> {
+        let extension = exact.rfind('.').map_or("", |dot| &exact[dot..]);
+        let spelling = |word: &String| {
+            [word.clone(), format!("{word}{extension}")]
+                .into_iter()
+                .find(|name| name.as_str() != exact && name.eq_ignore_ascii_case(exact))
+        };
+        let spellings = BTreeSet::from_iter(self.quoted_words.iter().filter_map(spelling));
+        spellings.into_iter().take(MOST_SPELLINGS).collect()
     }
 }
 
@@ -226,7 +256,7 @@ impl Executor for LocalExecutor {
         }
         let (attachments, files) = files.into_iter().unzip();
         let mut task = SandboxTask { attachments, read_back, patience, ..self.task(conditions) };
-        // An interpreter is started for its arguments, and a generator never has the same twice.
+        // A fork server serves one set of arguments, so it is not worth starting for arguments that keep changing.
         if arguments != self.last_arguments {
             task.preloads = None;
             self.last_arguments.clone_from(&arguments);
@@ -261,27 +291,9 @@ impl LocalExecutor {
         let driver = self.program.drivers.iter().find(|(its_entry, _)| *its_entry == entry);
         let program = driver.map_or(&self.program, |(_, driver)| driver);
         let language = &program.toolchain.language;
-        let memory_mib = limits.memory_bytes / MIB as u64;
-        let run = program.run_override.unwrap_or(&language.run);
-        let template = format!("{} {run}", language.run_variables);
-        let mut command = program.command(&template, memory_mib);
-        command.extend(program.arguments.iter().cloned());
-        let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
-        let mut flags = program.runtime_flags.clone();
-        // Python would hold back what it prints to a pipe, which it does not do at a terminal.
-        flags.extend((is_typed && language.id == PYTHON).then(|| "-u".into()));
-        command.splice(after_the_runtime..after_the_runtime, flags);
-        // Windows and macOS open a file by its name in any letter case.
-        let spelling = |word: &String| {
-            let exact = input_file.as_ref()?;
-            let extension = exact.rfind('.').map_or("", |dot| &exact[dot..]);
-            [word.clone(), format!("{word}{extension}")]
-                .into_iter()
-                .find(|name| name != exact && name.eq_ignore_ascii_case(exact))
-        };
-        let spellings =
-            std::collections::BTreeSet::from_iter(self.program.quoted_words.iter().filter_map(spelling));
-        let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
+        let command = program.run_command(limits.memory_bytes / MIB as u64, is_typed);
+        let input_spellings =
+            input_file.as_ref().map(|name| self.program.other_spellings_of(name)).unwrap_or_default();
         let signs = if language.gives_the_cause_first { &language.out_of_memory[..] } else { &[] };
         let copies_program =
             self.program.runs_in_work_folder || (has_own_data_files && self.program.has_data_files);
@@ -313,7 +325,7 @@ impl LocalExecutor {
         }
     }
 
-    /// A request that is refused outright never shows in the memory that is used.
+    /// Marks a run that crashed because an allocation was refused. Such an allocation never shows in its peak memory.
     fn with_refused_memory(&self, mut outcome: Outcome) -> Outcome {
         let signs = &self.program.toolchain.language.out_of_memory;
         let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());

@@ -12,7 +12,7 @@ const COMMON_MODULES: &str = "array bisect collections copy dataclasses datetime
                               heapq itertools json math operator pathlib queue random re statistics string \
                               threading typing";
 
-/// Nobody watches an interpreter that is starting, so it must need far less than any limit that it is used under.
+/// A fork server's memory is not watched while it starts, so it is used only under limits of at least this much.
 pub const LEAST_MEMORY_BYTES: u64 = 32 * MIB as u64;
 const MOST_COMPILE_TIME: Duration = Duration::from_millis(500);
 

@@ -2,17 +2,15 @@
 
 use super::compiler::{refusal, run_compiler};
 use super::interface::{CompileError, Compiled};
-use super::job_folder::JobFolder;
 use super::program::LocalProgram;
-use super::toolchain::Toolchain;
-use crate::model::{Isolation, SourceFile};
+use crate::model::SourceFile;
 use crate::sandbox::SandboxResult;
 
 const BUILD: &str = "build";
 const RUN: &str = "run";
 const SHELL: &str = "/bin/sh";
 
-/// By its entry point.
+/// Whether the program's entry point is a `build` or `run` script.
 pub fn is_script(files: &[SourceFile]) -> bool {
     files.first().is_some_and(|entry| [BUILD, RUN].contains(&entry.file_name.as_str()))
 }
@@ -22,13 +20,9 @@ fn starts_itself(content: &[u8]) -> bool {
     content.starts_with(b"#!") || content.starts_with(b"\x7FELF")
 }
 
-pub async fn build(
-    job: JobFolder,
-    toolchain: Toolchain,
-    isolation: Isolation,
-    files: &[SourceFile],
-) -> SandboxResult<Compiled> {
-    let mut program = LocalProgram::new(job, toolchain, isolation);
+/// `program` has no files yet.
+pub async fn build(mut program: LocalProgram, files: &[SourceFile]) -> SandboxResult<Compiled> {
+    let isolation = program.isolation;
     let folder = program.job.program_folder();
     for file in files {
         program.job.write(&file.file_name, &file.source)?;

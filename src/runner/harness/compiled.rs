@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::cache::Cache;
 use crate::model::{Digest, Digester, SourceFile};
-use crate::runner::job_folder::JobFolder;
 use crate::runner::program::LocalProgram;
 use crate::sandbox::SandboxResult;
 
@@ -42,8 +41,8 @@ impl CompiledDrivers {
         Self { root, in_memory: Cache::new(8) }
     }
 
-    /// `inputs` has all that is compiled. Unless that has been done, `compile` is given an empty program of the same
-    /// toolchain, and gives it back with its output folder filled.
+    /// Copies the drivers into the program's folder. `inputs` covers all that they are built from, and is their key in the
+    /// cache. If they are not cached, `compile` is given an empty program, and returns it with its output folder filled.
     pub async fn install<F: Future<Output = SandboxResult<LocalProgram>>>(
         &self,
         program: &LocalProgram,
@@ -57,10 +56,8 @@ impl CompiledDrivers {
             if let Some(files) = files_in(&kept).ok().filter(|files| !files.is_empty()) {
                 return SandboxResult::Ok(Arc::new(files));
             }
-            let job = JobFolder::beside(&program.job)?;
-            let compiled =
-                Box::pin(compile(LocalProgram::new(job, program.toolchain.clone(), program.isolation)))
-                    .await?;
+            let empty = program.empty_sibling()?;
+            let compiled = Box::pin(compile(empty)).await?;
             let built = compiled.job.program_folder().join(OUTPUT_FOLDER);
             let files = files_in(&built)?;
             // After a power cut, the cache must not hold half a file. If it cannot be written, that costs only time.

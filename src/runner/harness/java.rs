@@ -1,6 +1,6 @@
 //! Puts the judge's own Java classes beside a program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -10,7 +10,6 @@ use crate::model::Digester;
 use crate::model::paths::stem_of;
 use crate::runner::compiler::{refusal, run_compiler};
 use crate::runner::interface::{EntryPoint, Harness};
-
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
 use crate::runner::seeding::JAVA_LAUNCHER;
@@ -50,12 +49,24 @@ const FOR_SHARING: [(&str, &str); 3] = embedded!["ClassFile", "Resident", "Share
 /// Where Debian and Ubuntu keep their jars.
 pub const SYSTEM_JARS: &str = "/usr/share/java";
 
-/// Starts one of the judge's classes that compile. Its class path and its name follow.
-pub const TOOL_COMMAND: &str = "{home}/bin/java -Xmx512m -Xmn24m -Xss8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
-                                -XX:-UsePerfData -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
-                                -XX:ArchiveRelocationMode=0 -Xlog:disable -cp";
-/// How such a class ends if the program is at fault.
+const TOOL_COMMAND: &str = "{home}/bin/java -Xmx512m -Xmn24m -Xss8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+                            -XX:-UsePerfData -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
+                            -XX:ArchiveRelocationMode=0 -Xlog:disable -cp";
+
+/// How the judge's compiling classes end if the program is at fault.
 pub const REFUSED: Ending = Ending::Status(3);
+
+/// The command that starts one of the judge's compiling classes, which must have been installed beside the program.
+pub fn tool_command(program: &LocalProgram, class: &str) -> Vec<String> {
+    let mut command = program.command(TOOL_COMMAND, 0);
+    command.extend([HARNESS_FOLDER, class].map(String::from));
+    command
+}
+
+/// [`SYSTEM_JARS`], if this machine has that folder.
+pub fn system_jar_folder() -> Option<PathBuf> {
+    Some(PathBuf::from(SYSTEM_JARS)).filter(|folder| folder.is_dir())
+}
 
 /// Compiles `sources` against the system's `jars` and the teacher's, unless that has been done, and copies the classes.
 pub async fn install(

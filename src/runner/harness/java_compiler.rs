@@ -3,14 +3,12 @@
 //! Each has a sandbox and a folder of its own, and sees only the one program that is moved there for it.
 //! `java/CompileServer.java` is its code.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use super::compiled::{CompiledDrivers, HARNESS_FOLDER, version_of};
-use super::java::{self, FOR_COMPILING, REFUSED, SYSTEM_JARS, TOOL_COMMAND};
+use super::compiled::{CompiledDrivers, version_of};
+use super::java::{self, FOR_COMPILING, REFUSED};
 use crate::idle_pool::IdlePool;
 use crate::runner::compiler::COMPILE_LIMITS;
-use crate::runner::job_folder::JobFolder;
 use crate::runner::program::LocalProgram;
 use crate::sandbox::{Ending, Outcome, Purpose, Sandbox, SandboxResult, SandboxTask};
 
@@ -75,13 +73,11 @@ impl JavaCompiler {
         installation: String,
         drivers: &CompiledDrivers,
     ) -> SandboxResult<Self> {
-        let home =
-            LocalProgram::new(JobFolder::beside(&program.job)?, program.toolchain.clone(), program.isolation);
+        let home = program.empty_sibling()?;
         java::install(&home, drivers, &FOR_COMPILING, &[], &[]).await?;
         let mut setup = home.toolchain.sandbox_setup(&home.job, home.isolation, Purpose::Compile);
-        setup.readable.extend(Some(PathBuf::from(SYSTEM_JARS)).filter(|folder| folder.is_dir()));
-        let mut command = home.command(TOOL_COMMAND, 0);
-        command.extend([HARNESS_FOLDER, "snapjudge.CompileServer"].map(String::from));
+        setup.readable.extend(java::system_jar_folder());
+        let command = java::tool_command(&home, "snapjudge.CompileServer");
         let task = SandboxTask {
             input_on_stdin: true,
             resident_cpu: Some(MOST_CPU),

@@ -1,12 +1,12 @@
 //! Builds a Java program together with a teacher's JUnit tests. `java/Build.java` does the compiling and the checks.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::compiled::{CompiledDrivers, HARNESS_FOLDER};
-use super::java::{self, FOR_CALLS, FOR_JUNIT, REFUSED, SYSTEM_JARS, TOOL_COMMAND};
+use super::java::{self, FOR_CALLS, FOR_JUNIT, REFUSED, SYSTEM_JARS};
 use super::java_compiler::JavaCompilers;
 use crate::model::{SourceFile, is_junit_data};
 use crate::runner::compiler::{refusal, run_compiler};
@@ -63,15 +63,17 @@ fn system_jars(tests: &str, has_its_own: impl Fn(&str) -> bool) -> SandboxResult
     Ok(jars)
 }
 
-/// `program` has its sources, and has not been compiled.
-pub async fn build(
-    mut program: LocalProgram,
-    layout: &ProgramLayout,
-    harness: &Harness,
-    tests: &JunitFiles,
-    compiled: &CompiledDrivers,
-    compilers: &JavaCompilers,
-) -> SandboxResult<Result<LocalProgram, CompileError>> {
+/// What a teacher's JUnit files turned out to hold.
+struct WrittenTests {
+    /// The text of all the sources.
+    test_code: String,
+    /// The names of the files that are neither sources nor jars.
+    resources: Vec<String>,
+    /// Where the teacher's jars are in the program's folder.
+    own_jars: Vec<String>,
+}
+
+fn write_tests(program: &LocalProgram, tests: &JunitFiles) -> SandboxResult<WrittenTests> {
     let mut test_code = String::new();
     let mut resources = Vec::new();
     let mut own_jars = Vec::new();
@@ -86,12 +88,25 @@ pub async fn build(
             program.job.write(&own_jars[own_jars.len() - 1], source)?;
         } else {
             program.job.write(&in_build, source)?;
-            resources.push(file_name);
+            resources.push(file_name.clone());
         }
     }
+    Ok(WrittenTests { test_code, resources, own_jars })
+}
+
+/// `program` has its sources, and has not been compiled.
+pub async fn build(
+    mut program: LocalProgram,
+    layout: &ProgramLayout,
+    harness: &Harness,
+    tests: &JunitFiles,
+    compiled: &CompiledDrivers,
+    compilers: &JavaCompilers,
+) -> SandboxResult<Result<LocalProgram, CompileError>> {
+    let WrittenTests { test_code, resources, own_jars } = write_tests(&program, tests)?;
     let jar_files = || with_extension(&tests.files, ".jar");
     let system = system_jars(&test_code, |word| jar_files().any(|jar| jar.file_name.contains(word)))?;
-    program.toolchain.readable.extend(Some(PathBuf::from(SYSTEM_JARS)).filter(|folder| folder.is_dir()));
+    program.toolchain.readable.extend(java::system_jar_folder());
     let platform = Vec::from_iter(
         system.iter().filter(|jar| jar.contains("-platform-") || jar.contains("apiguardian")).cloned(),
     );
@@ -117,6 +132,7 @@ pub async fn build(
         )
     };
     let (own, included) = layout.files.split_at(harness.own_files);
+    // `Build.java` reads these by their positions.
     let plan = json!([
         sources(own),
         sources(included),
@@ -133,8 +149,7 @@ pub async fn build(
     let outcome = match compilers.compile(&program, &[], compiled).await? {
         Some(outcome) => outcome,
         None => {
-            let mut command = program.command(TOOL_COMMAND, 0);
-            command.extend([HARNESS_FOLDER, "snapjudge.Build"].map(String::from));
+            let command = java::tool_command(&program, "snapjudge.Build");
             run_compiler(&program, command, None).await?
         }
     };

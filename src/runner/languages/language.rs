@@ -13,7 +13,7 @@ use crate::source::language_ids::{C, CPP, GO, JAVA, PASCAL};
 pub struct Language {
     /// As `doctor` and the settings file have it.
     pub name: String,
-    /// What its sources are written in. Only for PyPy is that not its name.
+    /// What its sources are written in. This differs from `name` only for PyPy, whose sources are Python.
     pub id: LanguageId,
     pub title: String,
     /// The standard that `compile` asks for, where there is a choice.
@@ -49,7 +49,7 @@ pub struct Language {
     pub extra_memory_mib: u64,
     /// What a program may print when it is refused memory.
     pub out_of_memory: Vec<String>,
-    /// It says that above a trace of any length, and not in its last lines.
+    /// The runtime prints that message before a stack trace of any length, so all of standard error must be searched.
     pub gives_the_cause_first: bool,
     /// Signs in a source that it looks for files beside itself, so that it must be run from the working folder.
     pub looks_beside_itself: &'static [&'static str],
