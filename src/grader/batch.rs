@@ -19,7 +19,7 @@ use crate::scoring::prompts::Conversation;
 /// One input of a batch.
 pub struct Batched {
     pub input: Arc<LocalFile>,
-    /// It is valid if it is so with any of these.
+    /// The input is valid if the validators accept it with any one of these.
     pub arguments: Arc<[Arguments]>,
     pub data_files: Vec<PackageFile>,
     /// Whether to run the solution, or only the validators.
@@ -30,11 +30,13 @@ pub struct Batched {
 
 /// What came of one input.
 pub enum SolvedInput {
-    /// Each with the cause.
+    /// Why a validator rejected the input.
     Invalid(String),
+    /// How the solution failed on the input.
     Unsolved(String),
+    /// The input is valid, and no answer was asked for.
     Valid,
-    /// With how the expected output measures up, if there is one.
+    /// The case with its answer, and the judgement on the expected output if one was given.
     Solved(LoadedCase, Option<Box<Judgement>>),
 }
 

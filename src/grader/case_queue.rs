@@ -152,6 +152,11 @@ impl<'a> CaseQueue<'a> {
         locked(&self.so_far)
     }
 
+    /// Whether students may see the case at `index`.
+    fn is_shown(&self, index: usize) -> bool {
+        self.settings.shows(&self.suite.cases[index].group)
+    }
+
     /// Runs cases on one core until none is left.
     pub async fn work(&self, mut program: ProgramOnCore<'_>, is_spare: bool) -> Result<()> {
         loop {
@@ -176,7 +181,7 @@ impl<'a> CaseQueue<'a> {
         }
     }
 
-    /// Runs cases beside the job's core of that `number`, while it has one and they are very quick.
+    /// Runs very quick cases in a second sandbox, for as long as the job holds more than `number` cores.
     pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>, number: usize) -> Result<()> {
         let mut has_sandboxes = false;
         while !self.all_taken.is_cancelled() {
@@ -209,7 +214,7 @@ impl<'a> CaseQueue<'a> {
         }
     }
 
-    /// Whether hundreds are left, and the last few took next to no time.
+    /// Whether hundreds of cases are left, and the last few took next to no time.
     fn many_quick_ones_are_left(&self) -> bool {
         let so_far = self.so_far();
         let was_quick = |outcome: &CaseOutcome| outcome.usage.is_some_and(|usage| usage.cpu_ms < 2);
@@ -227,7 +232,7 @@ impl<'a> CaseQueue<'a> {
         !waits_for_samples && !so_far.skipping.is_worth_holding(&self.suite.cases[next])
     }
 
-    /// Passes over those that are skipped.
+    /// Takes the next case to run, and records the skipped cases before it.
     fn take_next(&self, so_far: &mut CasesSoFar) -> Option<NextCase> {
         let mut taken = None;
         while taken.is_none()
@@ -299,11 +304,7 @@ impl<'a> CaseQueue<'a> {
     }
 
     fn audience_of(&self, index: usize) -> RunAudience {
-        if self.settings.shows(&self.suite.cases[index].group) {
-            RunAudience::Student
-        } else {
-            RunAudience::Staff
-        }
+        if self.is_shown(index) { RunAudience::Student } else { RunAudience::Staff }
     }
 
     async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {
@@ -397,7 +398,7 @@ impl<'a> CaseQueue<'a> {
         let details = judgement.details();
         let outcome = judgement.on_case(index, usage, self.suite, self.settings)?;
         let mut so_far = self.so_far();
-        let is_hidden = !self.settings.shows(&self.suite.cases[index].group);
+        let is_hidden = !self.is_shown(index);
         if let Some(files) = self.suite.case_files(index).filter(|_| outcome.verdict.passed()) {
             so_far.readings.extend(files.kind.is_output().then_some((index, details.readings)));
             so_far.details.passes.extend((details != PassDetails::USUAL).then_some((index, details)));

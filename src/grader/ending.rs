@@ -1,4 +1,4 @@
-//! What the way that a program ended means for it, whatever the problem.
+//! Turns the way that a program ended into a verdict and a message. The rules are the same for every problem.
 
 use std::time::Duration;
 
@@ -21,14 +21,25 @@ pub fn limits(settings: &Settings, default_time_limit_ms: i64) -> Resources {
     }
 }
 
-/// Whether it is owed another run.
+/// Whether the process exited with status 0, within every limit.
+pub fn ended_well(outcome: &Outcome) -> bool {
+    outcome.overrun.is_none() && outcome.ending == Ending::Status(0)
+}
+
+/// Whether the machine starved or killed a process that had broken no limit.
+pub fn was_stopped_by_the_machine(outcome: &Outcome) -> bool {
+    match outcome.overrun {
+        Some(overrun) => overrun == Overrun::Starved,
+        None => outcome.ending.is_killed(),
+    }
+}
+
+/// Whether the program should be run again, because the machine may have caused its failure.
 pub fn may_not_be_its_fault(outcome: &Outcome, time_out: TimeOut) -> bool {
     let machine_was_busy = outcome.wall.saturating_sub(outcome.idle) > outcome.cpu.mul_f32(1.5);
     match outcome.overrun {
         Some(Overrun::Cpu) => time_out == TimeOut::Confirm || machine_was_busy,
-        Some(Overrun::Starved) => true,
-        Some(_) => false,
-        None => outcome.ending.is_killed(),
+        _ => was_stopped_by_the_machine(outcome),
     }
 }
 
@@ -77,7 +88,7 @@ pub fn is_forgivable(outcome: &Outcome) -> bool {
     outcome.overrun.is_none() && outcome.ending != Ending::Status(0)
 }
 
-/// It read on past the end of its input, as Python and Java tell it.
+/// Whether a Python or Java program crashed by reading past the end of its input.
 pub fn died_reading(outcome: &Outcome) -> bool {
     let stderr = &outcome.stderr;
     stderr.contains("EOFError")

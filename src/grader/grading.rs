@@ -22,8 +22,7 @@ use crate::model::encoding::decode;
 use crate::model::{
     Counterexample, Error, Grading, Hint, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
 };
-use crate::runner::CompileError;
-use crate::runner::Program;
+use crate::runner::{CompileError, Program};
 use crate::scoring::{self, Comparison};
 use crate::tasks::{blocking, contain_panic};
 
@@ -87,7 +86,7 @@ impl Grader {
         };
         listener(GradingStep::Compiled(&suite.groups));
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
-        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
+        let is_exercise = suite.is_exercise();
         let may_vary =
             is_exercise && evidence.language().is_some_and(|language| varying::may_vary(language, &source));
         let plan = CasePlan { suite: &suite, settings: &settings, extent: Extent::Full, may_vary, listener };
@@ -98,6 +97,7 @@ impl Grader {
             earlier.as_ref().map(|earlier| earlier.results(&suite, &settings)).unwrap_or_default();
         let is_shown = |index: usize| settings.shows(&suite.cases[index].group);
         let runs_a_hidden_case = known.lacks_a_hidden_case(&suite, &settings);
+        // The loop goes round a second time only in a regrade, to repeat the reused failures that new feedback needs.
         let (mut grading, model, symptom_log) = loop {
             let CasesRun { outcomes, details, symptom_log, varies, .. } =
                 self.run_cases(&*program, plan, known, core).await?;

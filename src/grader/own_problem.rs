@@ -47,6 +47,16 @@ pub trait FileSource: Send + Sync {
 
     /// A folder for more temporary files.
     fn scratch(&self) -> &Path;
+
+    /// Reads up to `most_bytes` of each file into memory.
+    async fn read_files(&self, files: &[PackageFile], most_bytes: usize) -> Result<Vec<SourceFile>> {
+        let mut read = Vec::new();
+        for PackageFile { name, digest } in files {
+            let source = self.file(*digest).await?.head(most_bytes)?.into();
+            read.push(SourceFile { file_name: name.clone(), source });
+        }
+        Ok(read)
+    }
 }
 
 #[async_trait]
@@ -66,10 +76,11 @@ pub struct OwnProblem {
     /// In the suite's order.
     pub cases: Vec<CaseData>,
     pub files: Arc<dyn FileSource>,
-    /// What the generator has given so far, which one student's search leaves for the next.
+    /// The generator's tests so far. They are kept here so that all students' searches share them.
     pub(super) generated: Vec<OnceCell<Option<GeneratedTest>>>,
-    /// The shape of its inputs, if that is clear, and what has come of the inputs of that shape so far.
+    /// The shape of its inputs, if that is clear.
     pub(super) inferred: OnceCell<Option<InferredShape>>,
+    /// The test for each input or call that a search has made up, or `None` if the input cannot be used.
     pub(super) drawn: Mutex<HashMap<String, Option<GeneratedTest>>>,
     /// A digest of the words of each small input in the suite.
     pub(super) small_inputs: OnceCell<HashSet<Digest>>,
@@ -198,6 +209,11 @@ impl OwnProblem {
         })
     }
 
+    /// The same for an input that is in memory, and has no data files of its own.
+    pub(super) async fn unanswered_text(&self, input: &str, arguments: Arguments) -> Result<LoadedCase> {
+        self.unanswered(self.file_holding(input)?, arguments, &[]).await
+    }
+
     /// The kind of test that a new input makes. Where both kinds are possible, a call starts with a name of the program's.
     pub fn kind_of(&self, input: &LocalFile) -> Result<TestKind> {
         let Some(tests) = &self.package.code_tests else { return Ok(TestKind::Output) };
@@ -207,12 +223,7 @@ impl OwnProblem {
     }
 
     pub async fn read_all(&self, files: &[PackageFile]) -> Result<Vec<SourceFile>> {
-        let mut read = Vec::new();
-        for PackageFile { name, digest } in files {
-            let source = self.files.file(*digest).await?.head(usize::MAX)?.into();
-            read.push(SourceFile { file_name: name.clone(), source });
-        }
-        Ok(read)
+        self.files.read_files(files, usize::MAX).await
     }
 
     /// The names, without extensions, that included code may know a program's file by. The likeliest comes first.

@@ -109,6 +109,10 @@ impl LoadedSuite {
         }
     }
 
+    pub fn is_exercise(&self) -> bool {
+        self.own().is_some_and(|problem| problem.package.is_exercise)
+    }
+
     /// The files of `cases[index]`, if it has any. Cases with the same files are the same test.
     pub fn case_files(&self, index: usize) -> Option<&CaseData> {
         self.own().map(|problem| &problem.cases[index])

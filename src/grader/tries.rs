@@ -59,45 +59,23 @@ impl Grader {
             }
         }
         let Built { files, compiled, handed_in } = self.build(&files, &suite, &settings).await?;
-        let mut recorder = trace.then(|| Recorder::new(&handed_in, &self.runner.languages()));
+        let recorder = trace.then(|| Recorder::new(&handed_in, &self.runner.languages()));
         let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages(), &suite);
-        let mut cases = Vec::new();
-        let mut first_failed = None;
-        match &compiled.program {
+        let (cases, first_failed) = match &compiled.program {
             Ok(program) => {
                 listener(GradingStep::Compiled(&suite.groups));
                 let mut program = self.on_core(&**program, core);
-                let mut room = TRY_OUTPUT_BYTES;
-                for together in tests.chunk_by(|one, other| one.test.goes_with(&other.test)) {
-                    let results = match try_tests(together, &mut program, &settings, &mut room).await {
-                        // With no validator, a checker that breaks is the first sign of an invalid input.
-                        Err(Error::Internal(_)) if together[0].is_unvalidated => {
-                            let cause = "the judge could not use this input, so it may not be valid";
-                            return Err(Error::invalid("input", cause));
-                        }
-                        tried => tried?,
-                    };
-                    for (test, TriedTest { mut case, symptoms, wrong_byte }) in together.iter().zip(results) {
-                        if let Some(recorder) = &mut recorder {
-                            let recording =
-                                recorder.record(&mut program, &test.test, &case, wrong_byte, &settings);
-                            case.trace = Box::pin(recording).await?;
-                        }
-                        first_failed = first_failed.or(symptoms.as_ref().map(|_| &test.test));
-                        evidence.add_public(symptoms);
-                        cases.push(case);
-                    }
-                }
+                try_all(&tests, &mut program, &settings, recorder, &mut evidence).await?
             }
             Err(_) => {
                 let verdict = Some(Verdict::CompileError);
-                cases.extend(tests.iter().map(|test| TriedCase { verdict, ..test.shown.clone() }));
+                (Vec::from_iter(tests.iter().map(|test| TriedCase { verdict, ..test.shown.clone() })), None)
             }
-        }
+        };
         let mut hint = evidence.clone().hint().await?;
-        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
-        if let (None, Ok(program), Some(test)) = (&hint, &compiled.program, first_failed) {
-            if is_exercise && evidence.can_be_instrumented() {
+        if let (None, Ok(program), Some(place)) = (&hint, &compiled.program, first_failed) {
+            if suite.is_exercise() && evidence.can_be_instrumented() {
+                let test = &tests[place].test;
                 let instrumented =
                     self.instrumented_hint(&**program, evidence.clone(), test, true, &settings, core);
                 hint = unless_it_fails(Box::pin(instrumented)).await.flatten();
@@ -126,6 +104,41 @@ fn visible_places(suite: &LoadedSuite, settings: &Settings, only: Option<&str>) 
     Ok(places)
 }
 
+/// Runs every test, and adds the symptoms to `evidence`. Also returns the place of the first test that failed.
+async fn try_all(
+    tests: &[VisibleTest<'_>],
+    program: &mut ProgramOnCore<'_>,
+    settings: &Settings,
+    mut recorder: Option<Recorder>,
+    evidence: &mut ErrorEvidence,
+) -> Result<(Vec<TriedCase>, Option<usize>)> {
+    let mut cases = Vec::new();
+    let mut first_failed = None;
+    let mut room = TRY_OUTPUT_BYTES;
+    for together in tests.chunk_by(|one, other| one.test.goes_with(&other.test)) {
+        let results = match try_together(together, program, settings, &mut room).await {
+            // With no validator, a checker that breaks is the first sign of an invalid input.
+            Err(Error::Internal(_)) if together[0].is_unvalidated => {
+                let cause = "the judge could not use this input, so it may not be valid";
+                return Err(Error::invalid("input", cause));
+            }
+            tried => tried?,
+        };
+        for (test, TriedTest { mut case, symptoms, wrong_byte }) in together.iter().zip(results) {
+            if let Some(recorder) = &mut recorder {
+                let recording = recorder.record(program, &test.test, &case, wrong_byte, settings);
+                case.trace = Box::pin(recording).await?;
+            }
+            if symptoms.is_some() && first_failed.is_none() {
+                first_failed = Some(cases.len());
+            }
+            evidence.add_public(symptoms);
+            cases.push(case);
+        }
+    }
+    Ok((cases, first_failed))
+}
+
 /// What came of one test of a try.
 struct TriedTest {
     case: TriedCase,
@@ -136,7 +149,7 @@ struct TriedTest {
 }
 
 /// `room` is how much more output the try may give back.
-async fn try_tests(
+async fn try_together(
     together: &[VisibleTest<'_>],
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,

@@ -120,7 +120,7 @@ impl InteractiveTest<'_> {
     }
 }
 
-/// Runs one side, and from then on reads what is sent to it.
+/// Runs one side. Once that side has ended, its input is read and discarded, so that the other side can go on writing.
 pub(super) async fn take_part(
     side: &mut dyn Executor,
     conditions: &Conditions,
@@ -135,8 +135,8 @@ pub(super) async fn take_part(
     Ok(outcome)
 }
 
-/// Its writing end and its reading end. With a dialogue, all passes through a relay that notes it down.
-pub(super) fn channel(
+/// Returns the writing end and the reading end of a pipe. With a `dialogue`, a relay between the ends records what passes.
+fn channel(
     dialogue: Option<Dialogue>,
     mark: &'static str,
 ) -> io::Result<(File, File, Option<JoinHandle<()>>)> {
@@ -155,7 +155,7 @@ pub(super) fn channel(
 
 /// What both sides have said, with a mark before each line, and whose line is unfinished.
 #[derive(Clone, Default)]
-pub(super) struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
+struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
 
 impl Dialogue {
     fn note(&self, mark: &'static str, said: &[u8]) {

@@ -121,9 +121,7 @@ pub(super) async fn run_all(
                     "idle" => Some(Overrun::Idle),
                     _ => Some(Overrun::Cpu),
                 }));
-            let was_unlucky = outcome.overrun == Some(Overrun::Starved)
-                || (outcome.overrun.is_none() && outcome.ending.is_killed());
-            if was_unlucky && !std::mem::replace(&mut has_retried, true) {
+            if ending::was_stopped_by_the_machine(&outcome) && !std::mem::replace(&mut has_retried, true) {
                 continue;
             }
             let has_started = lines.iter().any(|line| line.started.is_some());

@@ -15,11 +15,14 @@ use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::encoding::decode;
 use crate::model::text::quote;
-use crate::model::{Error, Result, Settings, TestKind, TriedCase, TriedKind};
+use crate::model::{Arguments, Error, Result, Settings, TestKind, TriedCase, TriedKind};
 use crate::problems::{self, ParsedInput};
 use crate::scoring::LONGEST_SAMPLE;
 use crate::source::split_tokens;
 use crate::tasks::blocking;
+
+const INPUT_NOT_ALLOWED: &str = "the problem does not allow this input, so there is no expected output; check the input \
+                                 format and the limits in the statement";
 
 /// A test for a try, which the student may see.
 pub struct VisibleTest<'a> {
@@ -124,24 +127,10 @@ async fn solved_by_package<'a>(
     let data_files = suite.visible_data_files(settings);
     let mut case = problem.unanswered(Arc::new(input), arguments, data_files).await?;
     let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
-    let mut validated = tools.validate(problem, &case.input, &choices).await?;
-    if validated.is_err() {
-        // Nobody can see a space at the end of a line, or a blank line at the end of the input.
-        let tidied = String::from_iter(
-            decode(&file.source).trim_end().lines().map(|line| format!("{}\n", line.trim_end())),
-        );
-        let tidied = problem.file_holding(tidied)?;
-        if tidied.size()? < case.input.size()? {
-            validated = tools.validate(problem, &tidied, &choices).await?;
-            if validated.is_ok() {
-                case.input = tidied;
-            }
-        }
-    }
+    let validated = validate_or_tidy(problem, &mut case, &file.source, &choices, tools).await?;
     match validated {
         Err(_) if package.is_interactive() => return Err(Error::invalid("input", "the input is not valid")),
-        Err(_) => shown.message = Some("the problem does not allow this input, so there is no expected output; check the input format and \
-                 the limits in the statement".into()),
+        Err(_) => shown.message = Some(INPUT_NOT_ALLOWED.into()),
         Ok(arguments) => case.arguments = arguments,
     }
     let mut is_solved = judge && package.solution.is_some();
@@ -176,6 +165,30 @@ async fn solved_by_package<'a>(
         shown,
         is_unvalidated: package.validators.is_empty(),
     })
+}
+
+/// Validates the case's input, which the student wrote as `typed`. Nobody can see a space at the end of a line or a
+/// blank line at the end of the input, so those are removed from the case if that makes it valid.
+async fn validate_or_tidy(
+    problem: &OwnProblem,
+    case: &mut LoadedCase,
+    typed: &[u8],
+    choices: &[Arguments],
+    tools: &mut ToolRunner<'_>,
+) -> Result<Result<Arguments, String>> {
+    let mut validated = tools.validate(problem, &case.input, choices).await?;
+    if validated.is_err() {
+        let tidied =
+            String::from_iter(decode(typed).trim_end().lines().map(|line| format!("{}\n", line.trim_end())));
+        let tidied = problem.file_holding(tidied)?;
+        if tidied.size()? < case.input.size()? {
+            validated = tools.validate(problem, &tidied, choices).await?;
+            if validated.is_ok() {
+                case.input = tidied;
+            }
+        }
+    }
+    Ok(validated)
 }
 
 /// A student's own call runs beside the solution, so it may use nothing that the table of calls does not.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::interactive::{channel, take_part};
+use super::interactive::take_part;
 use super::judgement::Judgement;
 use super::unit_report::{UnitReport, UnitTest};
 use crate::grader::ending;
@@ -13,7 +13,7 @@ use crate::grader::tools::{ToolRunner, how_it_ended};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::{Error, MIB, Result, Verdict};
 use crate::runner::{Call, Conditions, Executor};
-use crate::sandbox::{Attachment, Ending, Outcome, Overrun, Resources};
+use crate::sandbox::{self, Attachment, Ending, Outcome, Overrun, Resources};
 
 /// `snapjudge_harness/tester.py` has these names too.
 const REQUEST_FILE: &str = ".test";
@@ -94,8 +94,8 @@ impl UnitTest<'_> {
             ..conditions.clone()
         };
 
-        let (from_program, to_tester, _) = channel(None, "").map_err(disk_error)?;
-        let (from_tester, to_program, _) = channel(None, "").map_err(disk_error)?;
+        let (to_tester, from_program) = sandbox::pipe().map_err(disk_error)?;
+        let (to_program, from_tester) = sandbox::pipe().map_err(disk_error)?;
         let mut sandbox = tools.python_tester(problem, is_retry).await?;
         let began = Instant::now();
         let (outcome, tester) = tokio::join!(
@@ -111,7 +111,7 @@ impl UnitTest<'_> {
             }
             tester => tester?,
         };
-        if tester.ending == Ending::Status(0) && tester.overrun.is_none() {
+        if ending::ended_well(&tester) {
             tools.keep_tester(sandbox);
         }
         tools.cost += tester.cpu.saturating_sub(tester.startup);
@@ -122,12 +122,8 @@ impl UnitTest<'_> {
             .map(|report| began.elapsed().saturating_sub(Duration::from_millis(report.waited_ms)));
         let was_kept_waiting =
             outcome.overrun == Some(Overrun::Idle) && own_time.is_none_or(|time| time > NOTICEABLE);
-        let deserves_retry = was_kept_waiting
-            || tester.overrun == Some(Overrun::Starved)
-            || (tester.overrun.is_none() && tester.ending.is_killed());
-        let (judgement, tests) = match report
-            .filter(|_| tester.ending == Ending::Status(0) && tester.overrun.is_none())
-        {
+        let deserves_retry = was_kept_waiting || ending::was_stopped_by_the_machine(&tester);
+        let (judgement, tests) = match report.filter(|_| ending::ended_well(&tester)) {
             Some(report) if report.lacks_pytest => return Err(Error::Internal(NO_PYTEST.into())),
             Some(report) => (report.test.judge(problem, &mut outcome), report.tests),
             None if deserves_retry && !is_retry => (Judgement::new(Verdict::RuntimeError, None), Vec::new()),

@@ -6,12 +6,11 @@ use super::judgement::{Judgement, NearMiss};
 use super::junit_test;
 use super::symptoms::Symptoms;
 use super::test::{Execution, Test};
-
 use crate::grader::ending::{self, TimeOut};
 use crate::grader::on_core::ProgramOnCore;
 use crate::model::{Result, Settings, Verdict};
 use crate::runner::{Conditions, EntryPoint, RunAudience};
-use crate::sandbox::{Ending, Outcome};
+use crate::sandbox::Outcome;
 
 /// What the caller wants from one run.
 #[derive(Clone, Copy)]
@@ -250,7 +249,7 @@ async fn pass_in_a_shared_jvm(
     program.take_turn().await;
     let execution = test.run_once(program, &conditions, false).await?;
     program.count(&execution.outcome);
-    if execution.outcome.overrun.is_some() || execution.outcome.ending != Ending::Status(0) {
+    if !ending::ended_well(&execution.outcome) {
         return Ok(None);
     }
     let judgement = execution.check(&mut program.tools, settings).await.ok().filter(Judgement::passed);

@@ -19,10 +19,10 @@ use crate::tasks::locked;
 /// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
 const TIME_SLICE: Duration = Duration::from_millis(150);
 
-/// Most searches for a counterexample are over in this time, so a quick program's keeps its job's place for so long.
+/// Most searches for a counterexample end within this time, so a quick program's search stays in its lane this long.
 const HEAD_START: Duration = Duration::from_millis(100);
 
-/// Time alone can make room for a job that waits.
+/// How often a waiting job checks the table again, since some rules give it a core merely because time has passed.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 /// This machine's cores.
@@ -101,12 +101,12 @@ impl Core {
         Self {
             table,
             account,
-            ticket: Default::default(),
-            served: Default::default(),
-            step_began: Default::default(),
-            is_spare: Default::default(),
-            is_free: Default::default(),
-            place: Default::default(),
+            ticket: None,
+            served: Arc::default(),
+            step_began: None,
+            is_spare: false,
+            is_free: false,
+            place: None,
         }
     }
 
@@ -193,7 +193,7 @@ impl Core {
         holds
     }
 
-    /// In one move, so that no job which ranks behind it gets the core in between.
+    /// Gives up any core and asks again under one lock, so that no job of a later rank gets the core in between.
     fn join_the_line(&mut self) {
         let rank = self.rank();
         let now = Instant::now();
@@ -227,7 +227,7 @@ impl Core {
         self.step_began = None;
     }
 
-    /// The job goes on as new work.
+    /// Moves the job to another lane, where its time is counted from zero.
     pub fn move_to(&self, lane: Lane) {
         locked(&self.account).move_to(lane);
     }

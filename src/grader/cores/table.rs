@@ -32,7 +32,7 @@ struct CoreHolder {
     step_began: Instant,
 }
 
-/// The one turn beyond the cores, by which nothing starves.
+/// One job may run in addition to those that hold the cores, so that no job waits for ever.
 enum ExtraTurn {
     FreeFrom(Instant),
     Taken { by: CoreTicket, since: Instant },
@@ -51,10 +51,10 @@ impl CoreTable {
     pub fn new(cores: usize, now: Instant) -> Self {
         Self {
             cores,
-            last_ticket: Default::default(),
-            holders: Default::default(),
-            waiters: Default::default(),
-            by_rank: Default::default(),
+            last_ticket: 0,
+            holders: HashMap::new(),
+            waiters: BTreeMap::new(),
+            by_rank: BTreeSet::new(),
             extra_turn: ExtraTurn::FreeFrom(now),
         }
     }
@@ -118,7 +118,7 @@ impl CoreTable {
         }
     }
 
-    /// No run is stopped for urgent work, so that starts beside it, with at most two programs to a core.
+    /// A run is never stopped for urgent work. The urgent job starts beside it, with at most two programs to a core.
     fn has_room_for(&self, rank: Rank, now: Instant) -> bool {
         let has_extra_turn = matches!(self.extra_turn, ExtraTurn::Taken { .. });
         let busy = self.holders.len() - usize::from(has_extra_turn);

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::space::{Budget, Proposal, SHRINK, SearchSpace};
+use super::space::{Budget, Proposal, SearchSpace};
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::suite::LoadedSuite;
@@ -113,9 +112,6 @@ impl SearchSpace for BuiltInSpace {
     type Input = Vec<i64>;
     /// The answer is quick to work out when it is needed.
     type Solved = Instance;
-
-    const SHRINK_BUDGET: Budget = SHRINK;
-    const TIME_FOR_SMALLER: Duration = Duration::ZERO;
 
     fn next_stage(&mut self) -> bool {
         let Some(stage) = self.later_stages.next() else { return false };

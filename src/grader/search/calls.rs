@@ -1,11 +1,9 @@
 //! The calls of an exercise that has a table of calls and a solution. They are like the calls in the table.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use super::inferred::is_endless;
 use super::new_tests::{LONGEST, if_it_may_be_shown, remembered_test};
-use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
+use super::space::{Proposal, SearchSpace};
 use super::stages::Stages;
 use crate::calls::{CallShape, TestCall, Value};
 use crate::grader::case::Test;
@@ -13,7 +11,7 @@ use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{GeneratedTest, OwnProblem};
 use crate::grader::suite::LoadedSuite;
 use crate::model::encoding::decode;
-use crate::model::{Label, Result, Settings, TestKind, Verdict};
+use crate::model::{Label, Result, Settings, TestKind};
 use crate::problems::Rng;
 use crate::tasks::blocking;
 
@@ -30,9 +28,7 @@ pub struct CallSpace<'a> {
     stages: Stages<CallShape>,
     /// The calls in the tests, which are never offered.
     tested: HashSet<String>,
-
     rng: Rng,
-
     shows_time_outs: bool,
 }
 
@@ -91,8 +87,9 @@ impl<'a> CallSpace<'a> {
     }
 }
 
-/// The shape of each function's calls, and those calls in one spelling. If the first input `has_failed`, it only
-/// chooses the function.
+/// Returns the shape of each function's calls, and the tested calls as `CallShape` writes them. Each input comes with
+/// whether it is meant to raise an exception. With `has_failed`, the first input is the failed test, and only says
+/// which function to call.
 fn shapes_of(inputs: &[(String, bool)], has_failed: bool, known: &str) -> (Vec<CallShape>, HashSet<String>) {
     let calls = Vec::from_iter(inputs.iter().map(|(input, _)| TestCall::parse(input)));
     let plain = Vec::from_iter(calls.iter().map(|call| call.as_ref()?.as_plain_call()));
@@ -122,9 +119,6 @@ impl SearchSpace for CallSpace<'_> {
     type Input = DrawnCall;
     type Solved = (DrawnCall, GeneratedTest);
 
-    const SHRINK_BUDGET: Budget = SHRINK;
-    const TIME_FOR_SMALLER: Duration = Duration::ZERO;
-
     fn next_stage(&mut self) -> bool {
         self.stages.advance()
     }
@@ -133,9 +127,7 @@ impl SearchSpace for CallSpace<'_> {
         let Some((shape, size)) = self.stages.draw(DRAWS, &SIZES) else {
             return Ok(Proposal::EndOfStage);
         };
-        let arguments = shape.draw(&mut self.rng, size);
-
-        let Some(arguments) = arguments else { return Ok(Proposal::Skip) };
+        let Some(arguments) = shape.draw(&mut self.rng, size) else { return Ok(Proposal::Skip) };
         let drawn = DrawnCall(shape.call_with(&arguments), arguments);
         Ok(self.solve(drawn, program).await?.map_or(Proposal::Skip, Proposal::Try))
     }
@@ -144,8 +136,8 @@ impl SearchSpace for CallSpace<'_> {
         self.stages.stop_drawing();
     }
 
-    async fn can_simplify(&self, _: &Self::Solved, _: &mut ProgramOnCore<'_>) -> Result<bool> {
-        Ok(!self.shows_time_outs)
+    fn shows_time_outs(&self) -> bool {
+        self.shows_time_outs
     }
 
     fn simplify<'a>(
@@ -178,10 +170,6 @@ impl SearchSpace for CallSpace<'_> {
 
     async fn test(&self, (_, test): &Self::Solved) -> Result<Test<'_>> {
         test.test(self.problem).await
-    }
-
-    fn is_a_failure(&self, verdict: Verdict) -> bool {
-        is_wrong_or_crash(verdict) || (self.shows_time_outs && is_endless(verdict))
     }
 
     fn show(&self, (_, test): &Self::Solved) -> (String, Label) {

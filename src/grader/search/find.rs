@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::space::{Budget, Proposal, SearchSpace};
+use super::space::{Budget, Proposal, SearchSpace, is_endless, is_wrong_or_crash};
 use crate::grader::case::{CaseRun, RunOptions, run_case};
 use crate::grader::on_core::ProgramOnCore;
 use crate::model::{Result, Settings};
@@ -106,7 +106,7 @@ impl<S: SearchSpace> Searcher<'_, '_, S> {
     }
 }
 
-/// How the program fails an input, if it gives a wrong answer or crashes.
+/// How the program fails an input, if it fails in a way that the search is looking for.
 async fn failure<S: SearchSpace>(
     space: &S,
     solved: &S::Solved,
@@ -115,5 +115,7 @@ async fn failure<S: SearchSpace>(
 ) -> Result<Option<CaseRun>> {
     let test = space.test(solved).await?;
     let run = run_case(program, &test, settings, RunOptions::SEARCH).await?;
-    Ok(space.is_a_failure(run.judgement.comparison.verdict).then_some(run))
+    let verdict = run.judgement.comparison.verdict;
+    let has_failed = is_wrong_or_crash(verdict) || (space.shows_time_outs() && is_endless(verdict));
+    Ok(has_failed.then_some(run))
 }

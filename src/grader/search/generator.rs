@@ -6,13 +6,12 @@ use super::new_tests::{LONGEST, answered, if_it_may_be_shown};
 use super::simplify;
 use super::space::{Budget, HUNT, Proposal, SHRINK, SearchSpace};
 use crate::grader::case::Test;
+use crate::grader::ending::ended_well;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{GENERATOR_SIZES, GeneratedTest, OwnProblem};
 use crate::grader::tools::{FileRun, ToolRunner, how_it_ended};
-
 use crate::model::{Error, Label, Result, Settings, random_bytes};
 use crate::runner::Conditions;
-use crate::sandbox::Ending;
 
 /// With slow programs, a search goes on past its time until it has considered this many inputs.
 const LEAST_INPUTS: usize = 2 * GENERATOR_SIZES.len();
@@ -96,9 +95,7 @@ impl<'a> GeneratorSpace<'a> {
         };
         let (outcome, output) = tools.run(problem, generator, run).await?;
         let cause = match output.text(LONGEST)? {
-            _ if outcome.overrun.is_some() || outcome.ending != Ending::Status(0) => {
-                how_it_ended(&outcome, conditions.limits)?
-            }
+            _ if !ended_well(&outcome) => how_it_ended(&outcome, conditions.limits)?,
             Some(text) if text.trim().is_empty() => "printed nothing".into(),
             Some(text) => return Ok(Ok(if text.ends_with('\n') { text } else { text + "\n" })),
             None => format!("printed more than {LONGEST} bytes"),

@@ -1,16 +1,15 @@
 //! The inputs of a teacher's own problem that has a solution but no generator. They have the shape of its tests.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use super::new_tests::{LONGEST, digest_of_words, if_it_may_be_shown, remembered_test};
-use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
+use super::space::{Proposal, SearchSpace};
 use super::stages::Stages;
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{GeneratedTest, InferredShape, OwnProblem};
 use crate::grader::tools::ToolRunner;
-use crate::model::{Label, MIB, Result, Settings, Verdict};
+use crate::model::{Label, MIB, Result, Settings};
 use crate::problems::Rng;
 use crate::shape::{DrawnInput, InputShape, Vocabulary, Widening};
 use crate::tasks::blocking;
@@ -27,12 +26,9 @@ pub struct InferredSpace<'a> {
     settings: &'a Settings,
     inferred: &'a InferredShape,
     stages: Stages<(InputShape, Option<Widening>)>,
-
     rng: Rng,
-
     /// The program ran out of time on a test, so an endless loop is what there is to show.
     shows_time_outs: bool,
-    has_found_one: bool,
 }
 
 /// Whether inputs may be made for a problem from the shape of its tests, if that turns out to be clear.
@@ -109,20 +105,10 @@ impl<'a> InferredSpace<'a> {
         let stages = wider.chain([(shape.clone(), None)]).collect();
         // Every student gets the same inputs, so that each is solved only once.
         let rng = Rng::new(&problem.cases[0].input.0);
-        Ok(Some(Self {
-            problem,
-            settings,
-            inferred,
-            stages: Stages::new(stages),
-
-            rng,
-
-            shows_time_outs,
-            has_found_one: false,
-        }))
+        Ok(Some(Self { problem, settings, inferred, stages: Stages::new(stages), rng, shows_time_outs }))
     }
 
-    /// An input is valid only if the solution reads it as it reads the tests, and has something to say about it.
+    /// An input is valid only if the solution reads it as it reads the tests, and prints an answer.
     async fn valid_test(&self, input: &str, tools: &mut ToolRunner<'_>) -> Result<Option<GeneratedTest>> {
         let Self { problem, settings, inferred, .. } = *self;
         let Some(test) = if_it_may_be_shown(problem, settings, input.into(), tools).await? else {
@@ -134,7 +120,7 @@ impl<'a> InferredSpace<'a> {
         if !inferred.reads_all && inferred.reads_past_the_end {
             return Ok(Some(test));
         }
-        let case = problem.unanswered(problem.file_holding(input)?, test.arguments.clone(), &[]).await?;
+        let case = problem.unanswered_text(input, test.arguments.clone()).await?;
         let reads_it_alike = tools.converse(problem, settings, &case).await?.is_some_and(|conversation| {
             (!inferred.reads_all || conversation.read_all_of(input.len()))
                 && (inferred.reads_past_the_end || !conversation.read_past_the_end())
@@ -147,30 +133,24 @@ impl SearchSpace for InferredSpace<'_> {
     type Input = DrawnInput;
     type Solved = (DrawnInput, GeneratedTest);
 
-    const SHRINK_BUDGET: Budget = SHRINK;
-    const TIME_FOR_SMALLER: Duration = Duration::ZERO;
-
     fn next_stage(&mut self) -> bool {
         self.stages.advance()
     }
 
     async fn propose(&mut self, program: &mut ProgramOnCore<'_>) -> Result<Proposal<Self::Solved>> {
-        let Some(((shape, _), size)) = self.stages.draw(DRAWS, &SIZES).filter(|_| !self.has_found_one) else {
+        let Some(((shape, _), size)) = self.stages.draw(DRAWS, &SIZES) else {
             return Ok(Proposal::EndOfStage);
         };
-        let drawn = shape.random_input(&mut self.rng, size);
-
-        let Some(drawn) = drawn else { return Ok(Proposal::Skip) };
+        let Some(drawn) = shape.random_input(&mut self.rng, size) else { return Ok(Proposal::Skip) };
         Ok(self.solve(drawn, program).await?.map_or(Proposal::Skip, Proposal::Try))
     }
 
     fn note_failure(&mut self, _: &Self::Solved) {
-        self.has_found_one = true;
+        self.stages.stop_drawing();
     }
 
-    /// Each time-out takes the whole time limit, and the first inputs that are drawn are small already.
-    async fn can_simplify(&self, _: &Self::Solved, _: &mut ProgramOnCore<'_>) -> Result<bool> {
-        Ok(!self.shows_time_outs)
+    fn shows_time_outs(&self) -> bool {
+        self.shows_time_outs
     }
 
     fn simplify<'a>(
@@ -204,16 +184,7 @@ impl SearchSpace for InferredSpace<'_> {
         test.test(self.problem).await
     }
 
-    fn is_a_failure(&self, verdict: Verdict) -> bool {
-        is_wrong_or_crash(verdict) || (self.shows_time_outs && is_endless(verdict))
-    }
-
     fn show(&self, (_, test): &Self::Solved) -> (String, Label) {
         test.shown()
     }
-}
-
-/// On a small input, these mean a loop that never ends.
-pub fn is_endless(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit)
 }

@@ -20,8 +20,8 @@ use self::built_in::{BuiltInSpace, SearchArea, bounds_of_groups, small_samples};
 use self::calls::{CallSpace, has_calls_to_vary};
 use self::find::{FailingInput, find_failing_input};
 use self::generator::GeneratorSpace;
-use self::inferred::{InferredSpace, is_endless, may_be_inferred};
-use self::space::{Budget, HUNT, SEARCH, SearchSpace, is_wrong_or_crash};
+use self::inferred::{InferredSpace, may_be_inferred};
+use self::space::{Budget, HUNT, SEARCH, SearchSpace, is_endless, is_wrong_or_crash};
 use super::Grader;
 use super::case::{Symptoms, Test, prepare};
 use super::common_errors::ErrorEvidence;
@@ -53,9 +53,9 @@ pub struct Searched {
     pub has_hunted: bool,
 }
 
-/// Where a counterexample is to come from.
+/// What a search looks for.
 pub(super) enum Aim {
-    /// From within the suite's own bounds, of one of the problems that the program failed.
+    /// A counterexample within the suite's own bounds, for one of the problems that the program failed.
     ExplainFailure {
         problems: Vec<Label>,
         model: Option<Model>,
@@ -63,11 +63,11 @@ pub(super) enum Aim {
         first_failure: usize,
         is_endless: bool,
     },
-    /// From nowhere. The program passed, but perhaps only because its unset variables were zero.
+    /// Only a hint. The program passed, but perhaps only because its unset variables were zero.
     CheckMemory,
-    /// From anywhere in a problem's range, for a program that passed.
+    /// A counterexample anywhere in a problem's range, for a program that passed.
     Hunt,
-    /// From the grading that this one replaces, which failed in the same way.
+    /// Nothing new. The grading that this one replaces failed in the same way, so its counterexample is kept.
     Keep(Counterexample),
 }
 
@@ -80,7 +80,7 @@ impl Aim {
         model: Option<Model>,
         evidence: &ErrorEvidence,
     ) -> Option<Self> {
-        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
+        let is_exercise = suite.is_exercise();
         let is_telling = |verdict| is_wrong_or_crash(verdict) || (is_exercise && is_endless(verdict));
         let failures = || outcomes.iter().filter(|outcome| is_telling(outcome.verdict));
         let failed = |name: &&Label| failures().any(|outcome| suite.cases[outcome.index].problem == **name);
@@ -124,18 +124,71 @@ impl Search {
     fn is_hunt(&self) -> bool {
         matches!(self.aim, Aim::Hunt)
     }
+
+    fn budget(&self) -> Budget {
+        if self.is_hunt() { HUNT } else { SEARCH }
+    }
+
+    /// Chooses the test on which to run an instrumented build of a C or C++ exercise, and says whether the student
+    /// may see that test. A counterexample that was `found` is used in place of a hidden test.
+    async fn test_to_instrument(&self, found: Option<&Counterexample>) -> Result<Option<(Test<'_>, bool)>> {
+        let Self { suite, settings, aim, evidence, .. } = self;
+        if !suite.is_exercise() || !evidence.can_be_instrumented() {
+            return Ok(None);
+        }
+        let index = match aim {
+            Aim::Hunt | Aim::Keep(_) => return Ok(None),
+            Aim::ExplainFailure { first_failure, .. } => *first_failure,
+            Aim::CheckMemory => suite.cases.iter().position(|case| settings.shows(&case.group)).unwrap_or(0),
+        };
+        let is_shown = settings.shows(&suite.cases[index].group);
+        if !is_shown
+            && let Some(found) = found
+            && let Some(problem) = suite.own()
+        {
+            let case = problem.unanswered_text(&found.input, problem.cases[index].arguments.clone()).await?;
+            return Ok(Some((Test::own(problem, case), true)));
+        }
+        Ok(Some((prepare::case(suite, index).await?, is_shown)))
+    }
+
+    /// The inputs come from the problem's generator, or else from its calls, or else from the shape of its tests.
+    async fn find_in_own_problem(
+        &self,
+        problem: &OwnProblem,
+        program: &mut ProgramOnCore<'_>,
+    ) -> Result<Option<Found>> {
+        let Self { suite, settings, aim, .. } = self;
+        let (failed, is_endless) = match aim {
+            Aim::ExplainFailure { first_failure, is_endless, .. } => (Some(*first_failure), *is_endless),
+            _ => (None, false),
+        };
+        let budget = self.budget();
+        if problem.package.generator.is_some() && !is_endless {
+            return counterexample(GeneratorSpace::new(problem, settings), program, settings, budget).await;
+        }
+        if has_calls_to_vary(problem) && failed.is_none_or(|index| !problem.cases[index].kind.is_output()) {
+            let failed = failed.filter(|&index| problem.cases[index].kind == TestKind::Call);
+            let space = CallSpace::new(suite, problem, settings, failed, is_endless).await?;
+            return counterexample(space, program, settings, budget).await;
+        }
+        let space = InferredSpace::new(problem, settings, is_endless, &mut program.tools).await?;
+        match space {
+            Some(space) => counterexample(space, program, settings, budget).await,
+            None => Ok(None),
+        }
+    }
 }
 
 impl Grader {
     pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Searched> {
-        let Search { suite, settings, aim, .. } = search;
+        let Search { settings, aim, .. } = search;
         if let Aim::Keep(found) = aim {
             return Ok(Searched { found: Some(found.clone()), ..Searched::default() });
         }
         let found = self.find_counterexample(search, core).await?;
         let mut searched = Searched { found: None, hint: None, has_hunted: search.is_hunt() };
         let mut evidence = search.evidence.clone();
-        let mut test = None;
         if let Some(Found { counterexample, symptoms }) = found {
             if !evidence.has_a_visible_failure() {
                 evidence.add_public(symptoms);
@@ -143,27 +196,8 @@ impl Grader {
             }
             searched.found = Some(counterexample);
         }
-        let Some(problem) =
-            suite.own().filter(|problem| problem.package.is_exercise && evidence.can_be_instrumented())
-        else {
-            return Ok(searched);
-        };
-        let is_shown = |index: usize| settings.shows(&suite.cases[index].group);
-        let index = match aim {
-            Aim::Hunt | Aim::Keep(_) => return Ok(searched),
-            Aim::ExplainFailure { first_failure, .. } => *first_failure,
-            Aim::CheckMemory => (0..suite.cases.len()).find(|&index| is_shown(index)).unwrap_or(0),
-        };
-        if let Some(found) = searched.found.as_ref().filter(|_| !is_shown(index)) {
-            let arguments = problem.cases[index].arguments.clone();
-            let case = problem.unanswered(problem.file_holding(&found.input)?, arguments, &[]).await?;
-            test = Some(Test::own(problem, case));
-        }
-        let is_public = test.is_some() || is_shown(index);
-        let test = match test {
-            Some(test) => test,
-            None => prepare::case(suite, index).await?,
-        };
+        let to_instrument = search.test_to_instrument(searched.found.as_ref()).await?;
+        let Some((test, is_public)) = to_instrument else { return Ok(searched) };
         let instrumented =
             self.instrumented_hint(&*search.program, evidence, &test, is_public, settings, core);
         searched.hint = unless_it_fails(instrumented).await.flatten().or(searched.hint);
@@ -172,37 +206,17 @@ impl Grader {
 
     async fn find_counterexample(&self, search: &Search, core: &mut Core) -> Result<Option<Found>> {
         let Search { program, suite, settings, aim, .. } = search;
-        let (names, model, is_endless) = match aim {
-            Aim::ExplainFailure { problems, model, is_endless, .. } => (problems, *model, *is_endless),
-            Aim::Hunt => (&suite.problems, None, false),
+        let (names, model) = match aim {
+            Aim::ExplainFailure { problems, model, .. } => (problems, *model),
+            Aim::Hunt => (&suite.problems, None),
             Aim::CheckMemory | Aim::Keep(_) => return Ok(None),
         };
         let mut program = self.on_core(&**program, core);
         program.take_turn().await;
-        let budget = if search.is_hunt() { HUNT } else { SEARCH };
         if let Some(problem) = suite.own() {
-            if problem.package.generator.is_some() && !is_endless {
-                return counterexample(
-                    GeneratorSpace::new(problem, settings),
-                    &mut program,
-                    settings,
-                    budget,
-                )
-                .await;
-            }
-            let failed =
-                if let Aim::ExplainFailure { first_failure, .. } = aim { Some(*first_failure) } else { None };
-            if has_calls_to_vary(problem) && failed.is_none_or(|index| !problem.cases[index].kind.is_output())
-            {
-                let failed = failed.filter(|&index| problem.cases[index].kind == TestKind::Call);
-                let space = CallSpace::new(suite, problem, settings, failed, is_endless).await?;
-                return counterexample(space, &mut program, settings, budget).await;
-            }
-            return match InferredSpace::new(problem, settings, is_endless, &mut program.tools).await? {
-                Some(space) => counterexample(space, &mut program, settings, budget).await,
-                None => Ok(None),
-            };
+            return search.find_in_own_problem(problem, &mut program).await;
         }
+        let budget = search.budget();
         let bounds =
             if search.is_hunt() { vec![Bounds::default()] } else { bounds_of_groups(suite, settings) };
         for name in names {

@@ -57,7 +57,7 @@ pub async fn if_it_may_be_shown(
     Ok(answered(problem, settings, input, tools).await?.ok())
 }
 
-/// What `solve` makes of an input, which one student's search leaves for the next.
+/// Caches the result of `solve` in the problem, so that the next student's search need not solve the input again.
 pub async fn remembered_test(
     problem: &OwnProblem,
     input: &str,
@@ -87,8 +87,7 @@ pub fn digest_of_words(text: &str) -> Digest {
 
 impl GeneratedTest {
     pub(super) async fn test<'a>(&self, problem: &'a OwnProblem) -> Result<Test<'a>> {
-        let mut case =
-            problem.unanswered(problem.file_holding(&self.input)?, self.arguments.clone(), &[]).await?;
+        let mut case = problem.unanswered_text(&self.input, self.arguments.clone()).await?;
         case.answer = problem.file_holding(&self.answer)?;
         case.other_answers =
             self.other_answers.iter().map(|other| problem.file_holding(other)).collect::<Result<_>>()?;

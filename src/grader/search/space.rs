@@ -23,6 +23,11 @@ pub fn is_wrong_or_crash(verdict: Verdict) -> bool {
     matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::NoAnswer)
 }
 
+/// On a small input, these verdicts mean a loop that never ends.
+pub fn is_endless(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit)
+}
+
 /// The result of asking for the next input.
 pub enum Proposal<T> {
     Try(T),
@@ -39,9 +44,9 @@ pub trait SearchSpace: Send + Sync {
     /// A valid input with its answer.
     type Solved: Send + Sync;
 
-    const SHRINK_BUDGET: Budget;
+    const SHRINK_BUDGET: Budget = SHRINK;
     /// After the first failure, how long to go on looking for a smaller one before shrinking.
-    const TIME_FOR_SMALLER: Duration;
+    const TIME_FOR_SMALLER: Duration = Duration::ZERO;
 
     /// Starts the next stage, which has a budget of its own. False if there is none.
     fn next_stage(&mut self) -> bool;
@@ -59,13 +64,18 @@ pub trait SearchSpace: Send + Sync {
     /// The program failed the last proposal, so only smaller inputs are of interest from now on.
     fn note_failure(&mut self, failing: &Self::Solved);
 
-    /// Whether the space can tell which simpler forms of this input are valid.
+    /// Whether an endless loop counts as a failure, as a wrong answer or a crash always does.
+    fn shows_time_outs(&self) -> bool {
+        false
+    }
+
+    /// Whether to shrink this input. A time-out is not shrunk, since each attempt would take the whole time limit.
     fn can_simplify(
         &self,
         _failing: &Self::Solved,
         _program: &mut ProgramOnCore<'_>,
     ) -> impl Future<Output = Result<bool>> + Send {
-        async { Ok(true) }
+        std::future::ready(Ok(!self.shows_time_outs()))
     }
 
     /// The boldest simplification comes first.
@@ -82,11 +92,6 @@ pub trait SearchSpace: Send + Sync {
     fn input(solved: &Self::Solved) -> &Self::Input;
 
     fn test(&self, solved: &Self::Solved) -> impl Future<Output = Result<Test<'_>>> + Send;
-
-    /// Whether a verdict shows a fault in the program.
-    fn is_a_failure(&self, verdict: Verdict) -> bool {
-        is_wrong_or_crash(verdict)
-    }
 
     /// The input and its answer, as the student sees them.
     fn show(&self, solved: &Self::Solved) -> (String, Label);

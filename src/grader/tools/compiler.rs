@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::cache::Cache;
 use crate::grader::assembly::{self, ProgramRole};
+use crate::grader::file_plan::included_for;
 use crate::grader::own_problem::OwnProblem;
 use crate::idle_pool::IdlePool;
 use crate::model::{Digest, Digester, Error, Package, Python, Result, Settings, Tool};
@@ -105,7 +106,7 @@ impl ToolCompiler {
                 support: problem.read_all(&tests.support).await?,
                 included: languages
                     .with_id(PYTHON)
-                    .map(|python| assembly::included_for(included, python, &languages))
+                    .map(|python| included_for(included, python, &languages))
                     .unwrap_or_default(),
                 solution: problem.read_all(&solution.files).await?,
                 module: tests.module.clone(),

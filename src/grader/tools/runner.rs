@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::call_run::{CallResult, make_call};
-use super::compiler::Tester;
-use super::compiler::ToolCompiler;
+use super::compiler::{Tester, ToolCompiler};
 use super::file_run::{FileRun, can_be_typed, conversation_in};
 use crate::grader::ending;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
@@ -27,7 +26,6 @@ const MESSAGE_BYTES: usize = 1000;
 pub struct ToolRunner<'a> {
     compiler: &'a ToolCompiler,
     executors: HashMap<Digest, Box<dyn Executor>>,
-
     /// The total cost of the tools' runs.
     pub cost: Duration,
 }
@@ -76,11 +74,8 @@ impl<'a> ToolRunner<'a> {
         settings: &Settings,
         case: &LoadedCase,
     ) -> Result<Result<CallResult, String>> {
-        let Some(solution) = &problem.package.solution else {
-            return Err(Error::Internal("the problem has no solution".into()));
-        };
-        let mut conditions = problem.call_conditions(settings);
-        conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
+        let solution = solution_of(problem)?;
+        let conditions = with_time_for_the_solution(problem.call_conditions(settings));
         let (outcome, result) =
             make_call(self.executor(problem, solution).await?, problem, case, &conditions).await?;
         self.cost += outcome.cost();
@@ -172,11 +167,9 @@ impl<'a> ToolRunner<'a> {
         case: &LoadedCase,
         is_typed: bool,
     ) -> Result<Result<(Outcome, Arc<LocalFile>), String>> {
-        let Some(solution) = &problem.package.solution else {
-            return Err(Error::Internal("the problem has no solution".into()));
-        };
-        let mut conditions = Conditions { input_on_stdin: true, is_typed, ..problem.conditions(settings) };
-        conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
+        let solution = solution_of(problem)?;
+        let conditions = Conditions { input_on_stdin: true, is_typed, ..problem.conditions(settings) };
+        let conditions = with_time_for_the_solution(conditions);
         let (outcome, output) = self.run(problem, solution, FileRun::of(case, &conditions, problem)).await?;
         Ok(match ending::failure(&outcome, conditions.limits)? {
             Some((_, how)) => {
@@ -237,7 +230,16 @@ impl<'a> ToolRunner<'a> {
     }
 }
 
-/// Describes how a tool ended, when that was not as it should.
+fn solution_of(problem: &OwnProblem) -> Result<&Tool> {
+    problem.package.solution.as_ref().ok_or_else(|| Error::Internal("the problem has no solution".into()))
+}
+
+fn with_time_for_the_solution(mut conditions: Conditions) -> Conditions {
+    conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
+    conditions
+}
+
+/// Describes how a tool ended, for a message that says the tool failed.
 pub fn how_it_ended(outcome: &Outcome, limits: Resources) -> Result<String> {
     let failure = ending::failure(outcome, limits)?;
     Ok(failure.map_or("exited with status 0".into(), |(_, how)| shorten(&how, MESSAGE_BYTES).into()))
