@@ -83,7 +83,6 @@ impl Teacher {
     /// Refuses a name that will not do, before any file is sent.
     pub async fn open_problem(&self, name: &SuiteName, replacing: Replacing) -> Result<ProblemUpload> {
         let service = self.access.to_save(name).await?;
-
         let limits = service.limits();
         service.check_problem_name(name).await?;
         Ok(ProblemUpload {

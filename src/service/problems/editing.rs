@@ -1,18 +1,16 @@
 //! Reads a stored problem back, and makes the changes to it that need none of its programs to be run.
 
 use bytes::Bytes;
-use jiff::Timestamp;
 
 use super::carry_over::PreviousVersion;
 use super::{NewVersion, check_replacing, revision_of};
-use crate::grader::{Extent, FileSource};
+use crate::grader::FileSource;
 use crate::local_files::LocalFile;
 use crate::model::encoding::decode;
 use crate::model::markdown::{split_title, without_hidden_text};
 use crate::model::{
-    Admitted, Choices, DATA_FILE_BYTES, Digest, Error, Grading, GroupRule, MIB, Package, PackageFile,
-    ProblemRight, ProblemSummary, Replacing, Result, STATEMENT_BYTES, SourceFile, StoredProblem, Suite,
-    SuiteName, TestKind, Tool,
+    Admitted, Choices, DATA_FILE_BYTES, Digest, Error, GroupRule, MIB, Package, PackageFile, ProblemRight,
+    ProblemSummary, Replacing, Result, STATEMENT_BYTES, StoredProblem, Suite, SuiteName, TestKind,
 };
 use crate::service::{Staff, Teacher};
 use crate::store::Tx;
@@ -174,53 +172,6 @@ impl Teacher {
     /// The start of a stored file.
     pub async fn file_head(&self, digest: Digest, most_bytes: usize) -> Result<Bytes> {
         Ok(self.access.to_common_things().files.file(digest).await?.head(most_bytes)?.into())
-    }
-
-    /// Grades a program on all of a problem's tests, and stores no run.
-    pub async fn grade_on_trial(&self, name: &SuiteName, program: SourceFile) -> Result<Grading> {
-        let service = self.access.to_problem(name).await?;
-        let own = self.own_suite(name).await?;
-        let file = self.keep_file(program.file_name.clone(), &program.source).await?;
-        let tool = Tool { name: program.file_name, files: vec![file] };
-        service.queue.grader().grade_example(&tool, &own.loaded, &own.suite.settings, Extent::Full).await
-    }
-
-    /// What this teacher last typed into the editor in one browser, and when. `problem` is empty for a new exercise.
-    pub async fn exercise_draft(&self, browser: &str, problem: &str) -> Result<Option<(Timestamp, String)>> {
-        self.access
-            .to_common_things()
-            .store
-            .read()
-            .await?
-            .exercise_draft(&self.draft_owner(browser), problem)
-            .await
-    }
-
-    /// `id` tells apart the drafts of several tabs. `draft` has the editor's content and the files that it names, and
-    /// `None` discards the draft.
-    pub async fn set_exercise_draft(
-        &self,
-        browser: &str,
-        problem: String,
-        id: String,
-        draft: Option<(String, Vec<Digest>)>,
-    ) -> Result<()> {
-        let service = self.access.to_common_things();
-        let owner = self.draft_owner(browser);
-        let store = move |mut tx: Tx| async move {
-            match draft {
-                Some((content, files)) => {
-                    tx.set_exercise_draft([&owner, &problem, &id], &content, &files).await
-                }
-                None => tx.remove_exercise_draft([&owner, &problem, &id]).await,
-            }
-        };
-        service.store.write(store).await
-    }
-
-    /// Several teachers may share an account, so a draft belongs to a browser as well.
-    fn draft_owner(&self, browser: &str) -> String {
-        format!("{} {browser}", self.account().map_or(0, |account| account.0))
     }
 }
 

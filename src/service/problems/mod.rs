@@ -9,6 +9,7 @@ pub(super) mod console_session;
 pub(super) mod consoles;
 mod editing;
 mod examples;
+mod exercise_drafts;
 mod no_tests;
 mod provided;
 mod settings;

@@ -3,7 +3,7 @@
 use crate::grader::{FileSource, included_for, is_a_driver};
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::text::shorten;
-use crate::model::{LanguageVersion, Package, PackageFile, ProvidedFile, Result, SourceFile, Suite};
+use crate::model::{LanguageVersion, Package, ProvidedFile, Result, SourceFile, Suite};
 use crate::runner::languages::Languages;
 use crate::service::Service;
 use crate::tasks::blocking;
@@ -32,7 +32,7 @@ impl Service {
         let loaded = self.suites.load(&suite.name, suite.version).await?;
         let mut provided = Vec::new();
         if let Some(problem) = loaded.own().filter(|_| !package.included.is_empty()) {
-            let included = self.beginnings_of(&package.included).await?;
+            let included = self.files.read_files(&package.included, READ_BYTES).await?;
             let extensions = Vec::from_iter(offered.iter().map(|offer| offer.extension.clone()));
             let languages = self.languages();
             let names = problem.known_names();
@@ -41,22 +41,13 @@ impl Service {
         }
         let data_files = package.data_files_with(loaded.visible_data_files(&suite.settings));
         let data_files = Vec::from_iter(data_files.into_iter().take(MOST_FILES).cloned());
-        provided.extend(self.beginnings_of(&data_files).await?.iter().map(as_shown));
+        provided.extend(self.files.read_files(&data_files, READ_BYTES).await?.iter().map(as_shown));
         provided.truncate(MOST_FILES);
         let share = FILE_BYTES.min(ALL_BYTES / provided.len().max(1));
         if provided.iter().map(|file| file.text.len()).sum::<usize>() > ALL_BYTES {
             provided.iter_mut().for_each(|file| file.text = shorten(&file.text, share).into());
         }
         Ok(provided)
-    }
-
-    async fn beginnings_of(&self, files: &[PackageFile]) -> Result<Vec<SourceFile>> {
-        let mut read = Vec::new();
-        for PackageFile { name, digest } in files {
-            let source = self.files.file(*digest).await?.head(READ_BYTES)?.into();
-            read.push(SourceFile { file_name: name.clone(), source });
-        }
-        Ok(read)
     }
 }
 

@@ -2,9 +2,7 @@
 
 use crate::grader::FileSource;
 use crate::model::paths::base_of;
-use crate::model::{
-    Package, PackageFile, Part, Result, Scope, SourceFile, StarterCode, SuiteName, module_of,
-};
+use crate::model::{Package, Part, Result, Scope, StarterCode, SuiteName, module_of};
 use crate::service::{Service, Staff, Student};
 use crate::store::Db;
 
@@ -38,13 +36,7 @@ impl Service {
     pub(in crate::service) async fn starter(&self, part: &Part) -> Result<StarterCode> {
         let package = package_of(&mut self.store.read().await?, part).await?;
         let Some(package) = package else { return Ok(StarterCode::default()) };
-        let mut files = Vec::new();
-        for PackageFile { name, digest } in &package.starter {
-            files.push(SourceFile {
-                file_name: name.clone(),
-                source: self.files.file(*digest).await?.head(usize::MAX)?.into(),
-            });
-        }
+        let mut files = self.files.read_files(&package.starter, usize::MAX).await?;
         let languages = self.languages();
         let module = package.code_tests.as_ref().map(|tests| &tests.module);
         files.sort_by_key(|file| {

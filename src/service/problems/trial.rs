@@ -1,14 +1,28 @@
-//! Tries a problem that a teacher is still writing, and stores nothing.
+//! Lets a teacher try a problem that they are still writing, or a program on a stored problem. No version or run is saved.
 
 use super::ProblemUpload;
 use super::admission::{Admission, refusal};
-use crate::grader::{Batched, SolvedInput};
+use crate::grader::{Batched, Extent, SolvedInput};
 use crate::local_files::Staging;
 use crate::model::text::gist;
-use crate::model::{NewProblem, NewProblemCase, ProblemTrial, Result, SolutionResult};
+use crate::model::{
+    Grading, NewProblem, NewProblemCase, ProblemTrial, Result, SolutionResult, SourceFile, SuiteName, Tool,
+};
+use crate::service::Teacher;
 
 /// How much of each output is given back.
 const SHOWN_BYTES: usize = 2000;
+
+impl Teacher {
+    /// Grades a program on all of a problem's tests, and stores no run.
+    pub async fn grade_on_trial(&self, name: &SuiteName, program: SourceFile) -> Result<Grading> {
+        let service = self.access.to_problem(name).await?;
+        let own = self.own_suite(name).await?;
+        let file = self.keep_file(program.file_name.clone(), &program.source).await?;
+        let tool = Tool { name: program.file_name, files: vec![file] };
+        service.queue.grader().grade_example(&tool, &own.loaded, &own.suite.settings, Extent::Full).await
+    }
+}
 
 impl ProblemUpload {
     /// Makes every check that adding the problem would, and gives what the solution does on each test.
