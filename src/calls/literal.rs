@@ -120,13 +120,12 @@ impl LiteralReader<'_> {
             't' => text.push('\t'),
             same @ ('\\' | '\'' | '"') => text.push(same),
             kind @ ('x' | 'u' | 'U') => {
-                let (digits, rest) = self.rest.split_at_checked(if kind == 'x' {
-                    2
-                } else if kind == 'u' {
-                    4
-                } else {
-                    8
-                })?;
+                let length = match kind {
+                    'x' => 2,
+                    'u' => 4,
+                    _ => 8,
+                };
+                let (digits, rest) = self.rest.split_at_checked(length)?;
                 self.rest = rest;
                 text.push(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?);
             }

@@ -6,7 +6,7 @@ use super::value::Value;
 use crate::model::text::quote;
 
 /// The most that one call may have, with the statements that set it up.
-pub const CALL_BYTES: usize = 256 << 10;
+const CALL_BYTES: usize = 256 << 10;
 
 /// What the teacher has written about a call's result.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +76,7 @@ pub fn read_table(text: &str) -> Result<Vec<WrittenCall>, (usize, String)> {
         if !only_sets_up {
             let setup = setup_of(entry, &entries[..place], &variables, &imported);
             if setup.len() + entry.source.len() > CALL_BYTES {
-                return Err((entry.line, format!("the call is over the limit of {} KiB", CALL_BYTES >> 10)));
+                return Err((entry.line, too_long()));
             }
             let has_a_history = entry.is_an_example && history.len() < CALL_BYTES / 16;
             let history = if has_a_history { history.clone() } else { setup.clone() };
@@ -202,15 +202,19 @@ fn ends_an_example(line: &str) -> bool {
         || ((line.contains("==") || line.starts_with("assert ")) && is_a_claim())
 }
 
+fn too_long() -> String {
+    format!("the call is over the limit of {} KiB", CALL_BYTES >> 10)
+}
+
 fn not_a_call(line: &str) -> String {
-    let cause = match line {
-        _ if line.len() > CALL_BYTES => {
-            return format!("the call is over the limit of {} KiB", CALL_BYTES >> 10);
-        }
-        _ if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) => {
-            "; the line has curly quotes, so replace them with straight quotes"
-        }
-        _ => "",
+    if line.len() > CALL_BYTES {
+        return too_long();
+    }
+    let has_curly_quotes = line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']);
+    let cause = if has_curly_quotes {
+        "; the line has curly quotes, so replace them with straight quotes"
+    } else {
+        ""
     };
     format!("expected a call such as area(2, 3) == 6, found {}{cause}", quote(line))
 }
