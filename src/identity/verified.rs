@@ -3,7 +3,7 @@
 use super::Roster;
 use super::names::{fold, names_differ};
 use crate::model::text::is_email_address;
-use crate::model::{Member, platform};
+use crate::model::{Alias, Member, platform};
 
 /// A student's own email addresses on a roster, in lower case. Their id may be one.
 pub fn addresses_of(member: &Member) -> Vec<String> {
@@ -27,25 +27,29 @@ pub fn member_with<'a>(
         listed_under(address).find(|member| addresses_of(member).iter().any(|own| own == address))
     };
     let by_number = |number: &str| {
-        // A platform's own id for somebody else may be the same number.
-        let is_the_schools = |member: &&Member| {
-            let mut aliases = member.aliases.iter().filter(|alias| fold(&alias.id) == fold(number));
-            let is_a_platforms = |name: &str| platform::ALL.contains(&name);
-            aliases.clone().next().is_none() || aliases.any(|alias| !is_a_platforms(&alias.platform))
-        };
         let is_contradicted = |member: &Member| {
             names_differ(name, member.name.as_deref())
                 || (address.is_some() && !addresses_of(member).is_empty())
         };
-        listed_under(number).filter(is_the_schools).find(|member| !is_contradicted(member))
+        listed_under(number).find(|member| is_student_number(number, member) && !is_contradicted(member))
     };
     address.and_then(by_address).or_else(|| number.and_then(by_number))
+}
+
+/// Whether a number that the roster lists for this student is the school's, and not only a platform's id for them.
+fn is_student_number(number: &str, member: &Member) -> bool {
+    let number = fold(number);
+    let has_it = |alias: &&Alias| fold(&alias.id) == number || fold(platform::bare_id(&alias.id)) == number;
+    let columns = Vec::from_iter(member.aliases.iter().filter(has_it).map(|alias| alias.platform.as_str()));
+    let is_in_a_school_column = columns.iter().any(|column| !platform::ALL.contains(column));
+    let is_made_by_a_platform = columns.iter().any(|column| platform::OWN_NUMBERING.contains(column));
+    is_in_a_school_column || (fold(member.id.as_str()) == number && !is_made_by_a_platform)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Alias, StudentId};
+    use crate::model::StudentId;
 
     #[test]
     fn an_address_or_a_number_matches_but_a_name_or_a_parents_address_does_not() {
@@ -57,6 +61,10 @@ mod tests {
             member("s101", "Pupil One", ["emailaddress", "S101@school.example"]),
             member("s102", "Pupil Two", ["parentemail", "home@example.org"]),
             member("77", "Pupil Three", ["canvas", "77"]),
+            member("1004", "Pupil Four", ["blackboard", "1004"]),
+            member("s105", "Pupil Five", ["moodle", "Participant 12"]),
+            member("s106", "Pupil Six", ["gradescope", "88"]),
+            member("s107", "Pupil Seven", ["sisuserid", "99"]),
         ]);
         let found = |address, number, name| {
             member_with(&roster, address, number, name).map(|member| member.id.as_str())
@@ -67,5 +75,9 @@ mod tests {
         assert_eq!(found(Some("other@school.example"), Some("s101"), None), None);
         assert_eq!(found(None, Some("s102"), Some("Somebody Else")), None);
         assert_eq!(found(None, Some("77"), None), None);
+        assert_eq!(found(None, Some("1004"), None), Some("1004"));
+        assert_eq!(found(None, Some("12"), None), None);
+        assert_eq!(found(None, Some("88"), None), None);
+        assert_eq!(found(None, Some("99"), None), Some("s107"));
     }
 }

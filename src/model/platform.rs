@@ -8,6 +8,10 @@ pub const MOODLE: &str = "moodle";
 
 pub const ALL: [&str; 5] = [CANVAS, MOODLE, BLACKBOARD, GITHUB, GRADESCOPE];
 
+/// The platforms that make up their own ids for students. Such an id may equal somebody else's student number by chance,
+/// even when a roster uses it as the student's main id. The other platforms use the ids that the school gives them.
+pub const OWN_NUMBERING: [&str; 3] = [CANVAS, MOODLE, GITHUB];
+
 /// Stands in place of a platform for an id that was merged into another.
 pub const FORMER_ID: &str = "former id";
 

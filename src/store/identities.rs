@@ -14,9 +14,6 @@ const IDENTITIES: &str = "SELECT *,
     EXISTS (SELECT 1 FROM classes WHERE name = class AND archived IS NOT NULL) AS is_archived
     FROM identities";
 
-/// The platforms whose own ids for students could equal somebody else's student number by chance.
-const OWN_NUMBERING: [&str; 3] = [platform::CANVAS, platform::MOODLE, platform::GITHUB];
-
 /// One match between a provider's user and an account, or a student of one class.
 #[derive(Clone, FromRow)]
 pub struct Identity {
@@ -119,7 +116,7 @@ impl Db {
         );
         let query = query.bind(address).bind(number).bind(address.map(fold)).bind(number.map(fold));
         let query = query.bind(json_rows(platform::ADDRESSES));
-        Ok(query.bind(json_rows(OWN_NUMBERING)).fetch_all(self.sql()).await?)
+        Ok(query.bind(json_rows(platform::OWN_NUMBERING)).fetch_all(self.sql()).await?)
     }
 
     /// Whether a student has this id only because a platform gave it to them.
@@ -127,7 +124,7 @@ impl Db {
         let query = sqlx::query(
             "SELECT 1 FROM aliases WHERE student = ? AND folded = ? AND platform IN (SELECT value FROM json_each(?))",
         );
-        let query = query.bind(id).bind(fold(id.as_str())).bind(json_rows(OWN_NUMBERING));
+        let query = query.bind(id).bind(fold(id.as_str())).bind(json_rows(platform::OWN_NUMBERING));
         Ok(query.fetch_optional(self.sql()).await?.is_some())
     }
 
