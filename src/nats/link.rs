@@ -64,7 +64,7 @@ pub enum Side {
     Worker,
 }
 
-/// A connection that mends itself.
+/// A connection that reconnects by itself.
 #[derive(Clone)]
 pub struct NatsLink {
     pub client: Client,
@@ -75,12 +75,12 @@ pub struct NatsLink {
 }
 
 impl NatsLink {
-    /// While it is not, what is sent only piles up.
+    /// Whether it is connected. While it is not, the client only queues what is sent.
     pub fn is_up(&self) -> bool {
         self.client.connection_state() == State::Connected
     }
 
-    /// The client keeps its failures to itself, so a second connection finds out.
+    /// Fails if the link is down. The client does not say why, so a second connection is tried to learn the cause.
     pub async fn check(&self) -> Result<()> {
         if self.is_up() {
             return Ok(());
@@ -228,23 +228,27 @@ impl NatsServer {
 
     fn refusal(&self, error: &ConnectError) -> Error {
         let cause = root_cause(error);
-        Error::Unreachable(match error.kind() {
+        let note = match error.kind() {
             ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
-                match self.credentials {
-                    Some(_) => Note::new(format!(
+                if self.credentials.is_some() {
+                    Note::new(format!(
                         "the NATS server at {self} refused the credentials; check the user and password"
-                    )),
-                    None => Note::new(format!(
-                        "the NATS server at {self} needs credentials"
-                    )).advising(Advice::GiveNatsCredentials),
+                    ))
+                } else {
+                    Note::new(format!("the NATS server at {self} needs credentials"))
+                        .advising(Advice::GiveNatsCredentials)
                 }
             }
-            kind if kind == ConnectErrorKind::Tls || cause.to_lowercase().contains("certificate") => Note::new(format!(
-                "TLS with the NATS server at {self} failed ({cause})"
-            )).advising(Advice::GiveNatsCertificates),
-            _ => format!(
-                "no NATS server answers at {self} ({cause}); check the address, and that it runs there with JetStream").into(),
-        })
+            kind if kind == ConnectErrorKind::Tls || cause.to_lowercase().contains("certificate") => {
+                Note::new(format!("TLS with the NATS server at {self} failed ({cause})"))
+                    .advising(Advice::GiveNatsCertificates)
+            }
+            _ => Note::new(format!(
+                "no NATS server answers at {self} ({cause}); check the address, and that it runs there \
+                 with JetStream"
+            )),
+        };
+        Error::Unreachable(note)
     }
 }
 

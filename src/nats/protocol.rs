@@ -39,13 +39,13 @@ pub const BEAT: Duration = Duration::from_secs(1);
 /// JetStream gives a task to another worker once it has heard nothing of it for this long.
 pub const ACK_WAIT: Duration = Duration::from_secs(8);
 
-/// It is new each time that a task is offered, so that nothing late is taken for an answer.
+/// A task gets a new id each time that it is offered, so that a late answer to an earlier offer is ignored.
 pub type TaskId = u64;
 
 /// It is new each time that a worker starts.
 pub type WorkerId = u64;
 
-/// So far from any other process's that counting on from it meets none of theirs.
+/// A random 56-bit id. Ids that are counted up from it are very unlikely to meet another process's.
 pub fn random_id() -> Result<u64> {
     Ok(random_bytes(7)?.into_iter().fold(0, |id, byte| id << 8 | u64::from(byte)))
 }
@@ -67,7 +67,7 @@ impl Header {
         self.into()
     }
 
-    pub fn text(self, message: &Message) -> Option<&str> {
+    fn text(self, message: &Message) -> Option<&str> {
         Some(message.headers.as_ref()?.get(self.name())?.as_str())
     }
 
@@ -80,7 +80,7 @@ impl Header {
     }
 }
 
-/// These, and the format.
+/// The headers for these numbers, together with the header that names the format.
 pub fn headers(numbers: &[(Header, u64)]) -> HeaderMap {
     let mut headers = HeaderMap::new();
     headers.insert(Header::Format.name(), FORMAT);
@@ -90,6 +90,11 @@ pub fn headers(numbers: &[(Header, u64)]) -> HeaderMap {
 
 pub fn is_of_this_format(message: &Message) -> bool {
     Header::Format.text(message) == Some(FORMAT)
+}
+
+/// The format that a message says it has, for telling a person about a mismatch.
+pub fn format_of(message: &Message) -> &str {
+    Header::Format.text(message).unwrap_or("none")
 }
 
 pub fn encode(value: &impl Serialize) -> Bytes {

@@ -1,4 +1,4 @@
-//! Whose work runs next. SQLite is the record, so nothing is lost with a process.
+//! Decides whose work runs next. The queue is kept in SQLite, so nothing is lost if a process dies.
 
 pub mod early_publication;
 mod jobs;
@@ -42,7 +42,8 @@ pub const TICK: Duration = Duration::from_secs(1);
 /// A grading that this many processes have died on is given up, so that it brings down no more.
 pub const MOST_TRIES: i64 = 5;
 
-/// A grading that has been begun more often than this runs to its end, so that few die beside one that kills the judge.
+/// A grading that has been begun more often than this never gives way to others. If it is what crashes the judge,
+/// few other gradings are then under way to be lost with it.
 const TRIES_SIDE_BY_SIDE: i64 = 2;
 
 /// How many runs of each line may be under way here. Each keeps its compiled program on the disk.
@@ -57,7 +58,7 @@ pub enum ProcessKind {
     Embedded,
 }
 
-/// What has just happened in this process. One who falls behind is told so, and must ask the store.
+/// What has just happened in this process. A listener that falls behind is told so, and must ask the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     /// There may be work to take.
@@ -207,7 +208,7 @@ impl Queue {
 
     async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, placement: Placement) {
         let run = claim.lease.run;
-        let entry = self.put_on_board(claim.lease.run);
+        let entry = self.put_on_board(run);
         if let Placement::Here(core) = &placement
             && claim.tries > TRIES_SIDE_BY_SIDE
         {
@@ -279,7 +280,7 @@ impl Queue {
 
     /// Whether results cannot be stored until somebody makes room on the disk.
     pub fn waits_for_the_disk(&self) -> bool {
-        self.retries.wait_for_room()
+        self.retries.is_waiting_for_room()
     }
 
     /// Fails if the disk is full, since the wait would otherwise have no end.

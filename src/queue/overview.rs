@@ -15,7 +15,9 @@ impl Queue {
         let (queued, running) = db.unfinished_counts().await?;
         let mut runs = db.unfinished_gradings(MOST_LISTED).await?;
         let Overview { nats, trouble, workers, runs: on_workers } = self.workers.overview();
-        let (mut on_workers, mut stuck) = (HashMap::<_, _>::from_iter(on_workers), 0);
+        let mut on_workers = HashMap::<_, _>::from_iter(on_workers);
+        // A run that has been claimed but that no machine can take is shown as queued.
+        let mut stuck = 0;
         for run in &mut runs {
             run.worker = on_workers.remove(&run.run);
             run.note = self.board.wait_of(run.run);
@@ -32,13 +34,13 @@ impl Queue {
         Ok(QueueStatus { queued, running, jobs, nats, trouble, disk_full, workers, runs })
     }
 
-    /// With whether work can go to them, if any are used.
+    /// Whether work can go to workers, or `None` if none are used, and the status of each worker.
     pub fn workers(&self) -> (Option<bool>, Vec<WorkerStatus>) {
         let Overview { nats, trouble, workers, .. } = self.workers.overview();
         (nats.map(|_| trouble.is_none()), workers)
     }
 
-    /// Those of this machine, and those that workers have.
+    /// This machine's languages together with those that workers have.
     pub fn with_workers_languages(&self, here: Vec<LanguageVersion>) -> Vec<LanguageVersion> {
         let languages = self.runner.languages();
         let of_workers = self.workers.toolchains().into_iter().filter_map(|(name, version)| {

@@ -1,4 +1,4 @@
-//! Has a task done here or on a worker, and elsewhere again when the judge has failed at it.
+//! Runs a task here or on a worker, and tries it again elsewhere if the judge fails at it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +18,7 @@ const MOST_FAILURES: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(20);
 const PATIENCE_OF_A_TRY: Duration = Duration::from_secs(5);
 
-/// With no other worker for so long, one that has failed at a task gets it again.
+/// If no other worker can take a task for this long, a worker that has failed at it gets it again.
 const BEFORE_THE_SAME_WORKER: Duration = Duration::from_secs(2);
 
 /// Where a task may begin.
@@ -186,7 +186,7 @@ impl Queue {
             toolchains: task.toolchains(&suite, &self.runner.languages()),
             task,
         };
-        // A mistake in them stops only programs, as it does here.
+        // A mistake in the language settings stops only the tasks that need a toolchain, as it does on this machine.
         if !offer.toolchains.is_empty() {
             settings?;
         }
@@ -204,13 +204,8 @@ impl Queue {
                 }
                 other => {
                     drop(other);
-                    self.find_placement(
-                        &mut plan,
-                        self.workers.ticket(requester.lane),
-                        &offer.task,
-                        requester,
-                    )
-                    .await?
+                    let ticket = self.workers.ticket(requester.lane);
+                    self.find_placement(&mut plan, ticket, &offer.task, requester).await?
                 }
             };
             let performed = match found {
@@ -218,7 +213,7 @@ impl Queue {
                     let has_a_worker = self.workers.have_had(&offer.toolchains);
                     plan.needs.may_run_here = false;
                     plan.needs.speed = RequiredSpeed::Any;
-                    plan.patience = Some(PATIENCE * u32::from(has_a_worker));
+                    plan.patience = Some(if has_a_worker { PATIENCE } else { Duration::ZERO });
                     self.perform_here(offer.task.clone(), core, requester).await
                 }
                 Some(Placement::OnAWorker(ticket)) => {

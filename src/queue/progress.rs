@@ -1,4 +1,4 @@
-//! How far each run has come, for those who watch. A whole class may, so a look seldom costs a query.
+//! Tracks how far each run has come. A whole class may be watching, so most answers come from memory.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};

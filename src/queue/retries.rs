@@ -18,7 +18,8 @@ pub struct WriteRetries {
 }
 
 impl WriteRetries {
-    pub fn wait_for_room(&self) -> bool {
+    /// Whether a write is being held up by a full disk.
+    pub fn is_waiting_for_room(&self) -> bool {
         locked(&self.last_full).is_some_and(|then| then.elapsed() < STILL_FULL)
     }
 

@@ -64,15 +64,8 @@ impl Queue {
         let Some((job, _)) = job.ok().filter(|_| claim.tries <= MOST_TRIES) else {
             return Searched::default();
         };
-        match self
-            .perform(
-                GraderTask::SearchAgain(job),
-                placement,
-                Requester::unwatched(lane, Some(claim.lease.run)),
-            )
-            .await
-            .done
-        {
+        let requester = Requester::unwatched(lane, Some(claim.lease.run));
+        match self.perform(GraderTask::SearchAgain(job), placement, requester).await.done {
             Ok(TaskResult::Searched(searched)) => searched,
             _ => Searched::default(),
         }
@@ -104,11 +97,8 @@ impl Queue {
             return Ok(());
         }
         let (job, _) = self.job(work.submission, suite, version, true, RegradeExtent::EveryTest).await?;
-        match self
-            .perform(GraderTask::Hunt(job), None, Requester::unwatched(Lane::BulkSearch, Some(run.id)))
-            .await
-            .done
-        {
+        let requester = Requester::unwatched(Lane::BulkSearch, Some(run.id));
+        match self.perform(GraderTask::Hunt(job), None, requester).await.done {
             Ok(TaskResult::Searched(searched)) => self.store_search(run.id, searched).await,
             other => Err(cause_of(other)),
         }

@@ -1,4 +1,4 @@
-//! Tells the daemon of one task.
+//! Sends the daemon a task's progress and its result.
 
 use async_nats::{HeaderMap, Request};
 use bytes::Bytes;
@@ -40,7 +40,9 @@ impl Worker {
     /// `None` if a piece gets no answer.
     async fn send_in_pieces(&self, task: TaskId, body: &Bytes) -> Option<PieceReceipt> {
         for (headers, piece) in self.pieces(task, body) {
-            self.link.is_up().then_some(())?;
+            if !self.link.is_up() {
+                return None;
+            }
             let request = Request::new().headers(headers).payload(piece);
             let answer = self.link.client.send_request(protocol::REPORT, request).await.ok()?;
             match protocol::decode(&answer.payload).ok()? {

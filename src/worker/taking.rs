@@ -73,7 +73,9 @@ impl Worker {
 
     /// It ends only in an error.
     async fn take_from(self: &Arc<Self>, name: &str, queue: WhichQueue) -> Result<(), async_nats::Error> {
-        self.link.is_up().then_some(()).ok_or("NATS is away")?;
+        if !self.link.is_up() {
+            return Err("NATS is away".into());
+        }
         let consumer: PullConsumer =
             self.link.jetstream.get_consumer_from_stream(name, protocol::STREAM).await?;
         while self.link.is_up() {
@@ -117,7 +119,7 @@ impl Worker {
         });
     }
 
-    /// The daemon makes up for any that is lost.
+    /// An acknowledgement may be lost, since the daemon also withdraws or offers the task again by itself.
     async fn acknowledge(&self, message: &Message, kind: AckKind) {
         if self.link.is_up() {
             _ = message.ack_with(kind).await;
@@ -151,14 +153,16 @@ impl Worker {
     /// Gives any search that the daemon still waits for.
     async fn answer(&self, id: TaskId, message: &Message) -> Option<(Search, Core)> {
         if !protocol::is_of_this_format(message) {
-            let format = Header::Format.text(message).unwrap_or("none");
+            let format = protocol::format_of(message);
             let refusal =
                 format!("a task of format {format:?} is refused, since this worker knows only {FORMAT:?}");
             tracing::warn!("{refusal}");
             self.mention(id, &TaskReport::Failed(refusal)).await;
             return None;
         }
-        self.report(id, &TaskReport::Begun).await.then_some(())?;
+        if !self.report(id, &TaskReport::Begun).await {
+            return None;
+        }
         let (report, search) = match contain_panic(Box::pin(self.perform(id, message))).await {
             Ok((done, search)) => (TaskReport::Done(done), search),
             Err(error) if error.is_about_the_request() => (TaskReport::BadInput(error.to_string()), None),
@@ -176,7 +180,7 @@ impl Worker {
         if is_wanted { search } else { None }
     }
 
-    /// With its suite, which may take a while and needs no core.
+    /// Reads the offer and fetches its suite, which may take a while and needs no core.
     async fn fetch(&self, id: TaskId, message: &Message) -> Result<Offer> {
         let offer: Offer = match message.payload.is_empty() {
             true => protocol::decode(&self.objects.large_task(id).await?)?,
@@ -214,11 +218,13 @@ impl Worker {
         }
         core.put_down();
         let (done, search) = performed?;
-        search.iter().for_each(|search| core.begin_a_search(search.kind().lane_after(lane)));
+        if let Some(search) = &search {
+            core.begin_a_search(search.kind().lane_after(lane));
+        }
         Ok((done, search.map(|search| (search, core))))
     }
 
-    /// `core` is only looked at.
+    /// Reports the task's progress, and when it turns out slow. `core` is used only to see that, and runs nothing.
     async fn pass_on(
         &self,
         id: TaskId,

@@ -1,6 +1,7 @@
 //! The daemon's end of grading on other machines. JetStream hands the tasks out, and takes them from a worker
 //! that dies. Whatever it loses is offered again.
 
+mod connection;
 mod console;
 mod offer;
 mod registry;
@@ -13,8 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use async_nats::{Message, Request, Subscriber};
-use futures_util::StreamExt;
+use async_nats::Message;
 use tokio::sync::{Notify, watch};
 
 pub use self::offer::{OfferFailure, Ticket, WorkerReply, is_a_failure};
@@ -25,16 +25,15 @@ pub use self::timing::{RequiredSpeed, TimeUsed};
 use crate::cache::{Cache, period};
 use crate::grader::Lane;
 use crate::model::{Digest, Error, LanguageVersion, Result, RunId, WorkerStatus};
-use crate::nats::pieces::{Assembled, PieceAssembler};
-use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, WorkerId, encode};
-use crate::nats::{FAILOVER, NatsLink, NatsServer, Side};
+use crate::nats::protocol::{self, BEAT, encode};
+use crate::nats::{NatsLink, NatsServer};
 use crate::runner::Runner;
 use crate::tasks::{Tasks, blocking, locked};
 
 /// After so many beats with no task, the suites are taken out of NATS.
 const IDLE_BEATS: u32 = 3600;
 
-/// Each try to send a suite that NATS has no room for clears the others out too.
+/// How long a suite that NATS had no room for is not sent again, since each try also clears out the other suites.
 const BETWEEN_REFUSALS: Duration = Duration::from_secs(60);
 
 /// How long a command, or a daemon that stops, waits for NATS to be cleared.
@@ -42,9 +41,6 @@ const CLEARING: Duration = Duration::from_secs(3);
 
 /// How long a failure to prepare a worker's orders is shown, if no worker asks again.
 const RECENTLY: Duration = Duration::from_secs(15);
-
-/// Orders list one unwanted task for each so many bytes that a message may hold, which leaves room for their other fields.
-const BYTES_FOR_AN_UNWANTED_TASK: usize = 64;
 
 /// The workers, and the tasks that are theirs. With no NATS server there are none, and nothing here runs.
 pub struct Workers {
@@ -148,7 +144,8 @@ impl Workers {
         self.table().has_a_backlog(lane)
     }
 
-    /// So that the daemon's own cores do not empty the queue of work which they cannot do, and spoil its order.
+    /// The daemon waits for this before it claims another run. Otherwise its own cores would keep claiming runs that
+    /// only workers can do, and those would lose their order in the queue.
     pub async fn until_no_backlog(&self, lane: Lane) {
         while self.has_a_backlog(lane) {
             tokio::time::sleep(BEAT / 20).await;
@@ -165,7 +162,7 @@ impl Workers {
         self.refusals.insert((suite, period(BETWEEN_REFUSALS)), cause.to_string());
     }
 
-    /// Of all those that take work.
+    /// The cores of all the workers that are ready.
     pub fn cores(&self) -> usize {
         self.table().registry.cores()
     }
@@ -206,78 +203,6 @@ impl Workers {
         }
     }
 
-    /// It is logged when it changes.
-    fn note_trouble(&self, trouble: Option<Error>) {
-        let trouble = trouble.map(|error| error.to_string());
-        self.table().set_open(trouble.is_none());
-        if std::mem::replace(&mut *locked(&self.trouble), trouble.clone()) != trouble {
-            match trouble {
-                Some(trouble) => tracing::warn!("{trouble}"),
-                None => tracing::info!("work can go to workers"),
-            }
-        }
-    }
-
-    async fn keep_connected(self: Arc<Self>, server: NatsServer) {
-        let connect = async || {
-            let link = server.connect(Side::Daemon).await?;
-            let messages = link.client.subscribe(protocol::TO_THE_DAEMON).await;
-            Result::<_>::Ok((messages.map_err(|error| link.failure(error))?, link))
-        };
-        let (messages, link) = loop {
-            match connect().await {
-                Ok(connected) => break connected,
-                Err(error) => self.note_trouble(Some(error)),
-            }
-            tokio::time::sleep(BEAT).await;
-        };
-        let keep_a_session = async {
-            let mut last_worked = Instant::now();
-            loop {
-                match self.renew_session(&link).await {
-                    Err(other_daemon @ Error::Conflict(_)) => break other_daemon,
-                    renewed => {
-                        if renewed.is_ok() {
-                            last_worked = Instant::now();
-                        } else if last_worked.elapsed() > FAILOVER {
-                            // Its streams may be on nodes that will not come back.
-                            self.session().inspect(|session| session.spoil());
-                        }
-                        self.nats_has_answered.store(renewed.is_ok(), Relaxed);
-                        self.note_trouble(renewed.err());
-                    }
-                }
-                _ = tokio::time::timeout(BEAT, self.look_now.notified()).await;
-            }
-        };
-        // It keeps out for good, or it would take over whenever the other was held up.
-        tokio::select! {
-            () = self.answer_workers(&link, messages) => {}
-            other_daemon = keep_a_session => self.note_trouble(Some(other_daemon)),
-        }
-    }
-
-    /// Begins a new session if NATS has lost the last one, or if that is spoilt.
-    async fn renew_session(&self, link: &NatsLink) -> Result<()> {
-        link.check().await?;
-        if let Some(session) = self.session()
-            && session.is_sound().await?
-        {
-            return Ok(());
-        }
-        self.table().set_open(false);
-        self.session.send_replace(None);
-        let ping = Request::new().timeout(Some(BEAT));
-        if link.client.send_request(protocol::IS_ANYBODY_THERE, ping).await.is_ok() {
-            return Err(Error::conflict(format!(
-                "another snapjudge server uses the NATS server at {}; give each its own NATS server or account, and then restart this server",
-                link.server
-            )));
-        }
-        self.session.send_replace(Some(Arc::new(NatsSession::open(link).await?)));
-        Ok(())
-    }
-
     /// Time is counted in beats, so a daemon that was suspended takes nobody for dead.
     async fn keep_time(self: Arc<Self>) {
         let mut idle_beats = 0;
@@ -296,73 +221,6 @@ impl Workers {
                 self.remove_suites().await;
             }
         }
-    }
-
-    async fn answer_workers(self: &Arc<Self>, link: &NatsLink, mut messages: Subscriber) {
-        let mut has_had_a_session = false;
-        let mut statuses = PieceAssembler::default();
-        while let Some(message) = messages.next().await {
-            // Without one, the worker may be another daemon's.
-            let session = self.session();
-            has_had_a_session |= session.is_some();
-            match (message.subject.as_str(), session) {
-                (protocol::REPORT, session) => {
-                    let unwanted = self.table().pass_on(message);
-                    if let Some(message) = unwanted
-                        && session.is_some()
-                    {
-                        reply(link, &message, &PieceReceipt::Unwanted).await;
-                    }
-                }
-                (protocol::STATUS, Some(session)) => {
-                    if let Some(id) = Header::Worker.number(&message)
-                        && let Assembled::Whole(status) = statuses.add(id, &message)
-                    {
-                        self.answer_status(
-                            session,
-                            id,
-                            protocol::decode(&status).unwrap_or_default(),
-                            message,
-                        );
-                    }
-                }
-                (protocol::IS_ANYBODY_THERE, _) if has_had_a_session => reply(link, &message, &()).await,
-                _ => {}
-            }
-        }
-    }
-
-    /// `message` is the last piece of the status.
-    fn answer_status(
-        self: &Arc<Self>,
-        session: Arc<NatsSession>,
-        id: WorkerId,
-        status: Heartbeat,
-        message: Message,
-    ) {
-        let has_them = |settings: &bytes::Bytes| {
-            status.checked.as_ref().is_some_and(|checked| checked.settings == Digest::of(settings))
-        };
-        let settings = self.read_settings().ok().filter(|settings| !has_them(settings));
-        let format = Header::Format.text(&message).unwrap_or("none");
-        let (pool, mut unwanted) = self.table().note_status(id, status, format);
-        unwanted.truncate(session.link.message_bytes() / BYTES_FOR_AN_UNWANTED_TASK);
-        let workers = self.clone();
-        tokio::spawn(async move {
-            let mut orders = Orders { unwanted, ..Orders::default() };
-            let prepare = async {
-                if let Some(settings) = settings {
-                    orders.settings = Some(session.send_settings(&settings).await?);
-                }
-                if let Some(pool) = pool {
-                    orders.queues = Some(session.queues(pool, id).await?);
-                }
-                Result::<_>::Ok(())
-            };
-            let failure = prepare.await.err();
-            *locked(&workers.orders_trouble) = failure.map(|error| (error.to_string(), Instant::now()));
-            reply(&session.link, &message, &orders).await;
-        });
     }
 }
 

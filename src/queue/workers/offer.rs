@@ -40,15 +40,15 @@ pub struct Ticket {
 struct OfferedTask {
     route: TaskRoute,
     suite: (Digest, Arc<LoadedSuite>),
-    /// The one that has its suite.
+    /// The session that its suite has been sent to.
     session: Arc<NatsSession>,
     /// Absent once that session is not the one that it was published in.
     published: Option<Published>,
-    /// The one that began it last.
+    /// The worker that began it last.
     worker: Option<WorkerId>,
-    /// Each one's name, from when it began.
+    /// The name of each worker that has begun it.
     names: HashMap<WorkerId, String>,
-    /// Each one's report so far.
+    /// Each worker's unfinished report.
     pieces: PieceAssembler,
     next_beat: Instant,
     silent_beats: u64,
@@ -141,8 +141,8 @@ impl Ticket {
         loop {
             let (worker, report) = self.next_report().await?;
             let present = self.sent()?.worker;
-            let done = match report {
-                TaskReport::Begun if offer.task.cannot_be_repeated() && present == Some(worker) => continue,
+            match report {
+                TaskReport::Begun if offer.task.cannot_be_repeated() && present == Some(worker) => {}
                 TaskReport::Begun | TaskReport::HandedBack if offer.task.cannot_be_repeated() => {
                     return Err(OfferFailure::Withdrawn);
                 }
@@ -151,29 +151,26 @@ impl Ticket {
                 {
                     return Err(OfferFailure::Withdrawn);
                 }
-                TaskReport::Done(done) => check(&offer.task, done, suite),
-                TaskReport::BadInput(cause) => Err(Error::invalid("input", cause)),
-                TaskReport::Failed(cause) => Err(Error::Internal(cause)),
-                step => {
-                    match step {
-                        TaskReport::Begun => self.give_to(Some(worker), Phase::Fresh),
-                        _ if present != Some(worker) => {}
-                        TaskReport::Console(earlier, events) => {
-                            if earlier == 0 {
-                                self.give_to(present, Phase::Talking);
-                            }
-                            console.pass_on(earlier, events, listener);
-                        }
-                        TaskReport::InputTaken(count) => console.note_taken(count),
-                        TaskReport::Sunk => self.give_to(present, Phase::Sunk),
-                        TaskReport::Compiled => listener(GradingStep::Compiled(&suite.groups)),
-                        TaskReport::GroupDone(place, group) => listener(GradingStep::GroupDone(place, group)),
-                        _ => self.give_to(None, Phase::Fresh),
-                    }
-                    continue;
+                TaskReport::Begun => self.give_to(Some(worker), Phase::Fresh),
+                TaskReport::Done(done) => return self.answer(worker, check(&offer.task, done, suite)),
+                TaskReport::BadInput(cause) => {
+                    return self.answer(worker, Err(Error::invalid("input", cause)));
                 }
-            };
-            return self.answer(worker, done);
+                TaskReport::Failed(cause) => return self.answer(worker, Err(Error::Internal(cause))),
+                // Progress counts only from the worker that has the task now.
+                _ if present != Some(worker) => {}
+                TaskReport::Console(earlier, events) => {
+                    if earlier == 0 {
+                        self.give_to(present, Phase::Talking);
+                    }
+                    console.pass_on(earlier, events, listener);
+                }
+                TaskReport::InputTaken(count) => console.note_taken(count),
+                TaskReport::Sunk => self.give_to(present, Phase::Sunk),
+                TaskReport::Compiled => listener(GradingStep::Compiled(&suite.groups)),
+                TaskReport::GroupDone(place, group) => listener(GradingStep::GroupDone(place, group)),
+                TaskReport::HandedBack => self.give_to(None, Phase::Fresh),
+            }
         }
     }
 
@@ -203,7 +200,7 @@ impl Ticket {
             session.publish(self.id, route, offer.lane, protocol::encode(offer)).await
         };
         let published = match publish.await {
-            Ok(published) => Some(published),
+            Ok(published) => published,
             Err(error @ Error::Unreachable(_)) => {
                 if session.is_sound().await.unwrap_or(false) {
                     self.workers.note_refusal(digest, error);
@@ -215,19 +212,17 @@ impl Ticket {
             }
             Err(error) => return Err(OfferFailure::Failed(error)),
         };
-        let suite = (digest, suite.clone());
-        let next_beat = Instant::now() + BEAT;
         let sent = OfferedTask {
             route,
-            suite,
+            suite: (digest, suite.clone()),
             session,
-            published,
-            worker: Default::default(),
-            names: Default::default(),
-            pieces: Default::default(),
-            next_beat,
-            silent_beats: Default::default(),
-            nats_was_away: Default::default(),
+            published: Some(published),
+            worker: None,
+            names: HashMap::new(),
+            pieces: PieceAssembler::default(),
+            next_beat: Instant::now() + BEAT,
+            silent_beats: 0,
+            nats_was_away: false,
         };
         self.sent = Some(Box::new(sent));
         Ok(())
@@ -246,8 +241,12 @@ impl Ticket {
         self.give_to(Some(worker), Phase::Searching);
         self.withdraw();
         let unknown = Slowness(f64::INFINITY);
-        let slowness = self.workers.table().registry.get(worker).map_or(unknown, |member| {
-            *(if is_a_failure(&done) { &mut member.failed } else { &mut member.done }) += 1;
+        let slowness = self.workers.table().registry.get_mut(worker).map_or(unknown, |member| {
+            if is_a_failure(&done) {
+                member.failed += 1;
+            } else {
+                member.done += 1;
+            }
             member.slowness
         });
         let name = self.sent()?.names.remove(&worker).ok_or(OfferFailure::Withdrawn)?;
@@ -331,7 +330,7 @@ impl OfferedTask {
     }
 }
 
-/// Of the judge's own, so another machine might do better.
+/// Whether the judge itself failed, so that another machine might do better.
 pub fn is_a_failure(done: &Result<TaskResult>) -> bool {
     match done {
         Ok(done) => done.judge_error().is_some(),

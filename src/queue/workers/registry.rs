@@ -43,7 +43,7 @@ pub struct KnownWorker {
     pub pool: Pool,
     /// Each of its toolchains that is not of the release in use, with what a teacher is told of it.
     mismatches: BTreeMap<String, String>,
-    /// Present if it is not the daemon's.
+    /// Its message format, if that is not the daemon's.
     other_format: Option<String>,
     silent_beats: u32,
     pub slowness: Slowness,
@@ -152,7 +152,7 @@ impl WorkerRegistry {
         if !self.members.contains_key(&id) {
             tracing::info!(worker = status.name, "a worker has joined");
         }
-        // It has been started again.
+        // A silent worker with the same name is this one, from before it was restarted.
         self.members.retain(|&other, member| {
             other == id || member.silent_beats <= SILENT_BEATS || member.status.name != status.name
         });
@@ -210,7 +210,7 @@ impl WorkerRegistry {
         });
     }
 
-    pub fn get(&mut self, id: WorkerId) -> Option<&mut KnownWorker> {
+    pub fn get_mut(&mut self, id: WorkerId) -> Option<&mut KnownWorker> {
         self.members.get_mut(&id)
     }
 
@@ -231,7 +231,7 @@ impl WorkerRegistry {
         self.ready().any(|(id, member)| member.meets(id, needs))
     }
 
-    /// Of all those that take work.
+    /// The cores of all the workers that are ready.
     pub fn cores(&self) -> usize {
         self.ready().map(|(_, member)| member.status.cores).sum()
     }

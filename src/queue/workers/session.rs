@@ -127,7 +127,7 @@ impl NatsSession {
         })
     }
 
-    /// Has it replaced.
+    /// Marks the session as unusable, so that it is replaced at the next check.
     pub fn spoil(&self) {
         self.is_spoilt.store(true, Relaxed);
     }

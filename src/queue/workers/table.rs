@@ -50,11 +50,11 @@ impl TaskEntry {
     pub fn new(lane: Lane, moved_on: Arc<Notify>, reports: mpsc::UnboundedSender<Message>) -> Self {
         Self {
             lane,
-            run: Default::default(),
+            run: None,
             state: TicketState::AtTheGate,
             phase: Phase::Fresh,
-            worker: Default::default(),
-            was_heard_of: Default::default(),
+            worker: None,
+            was_heard_of: false,
             moved_on,
             reports,
         }
@@ -68,11 +68,18 @@ pub struct TaskTable {
     last_id: TaskId,
 }
 
-/// The cores and the load of every pool and every worker that is ready.
+/// The cores of some workers, and the tasks that they have.
+#[derive(Clone, Copy, Default)]
+struct Capacity {
+    cores: usize,
+    load: Load,
+}
+
+/// The capacity of every pool and every worker that is ready.
 #[derive(Default)]
 struct Loads {
-    by_route: HashMap<TaskRoute, (usize, Load)>,
-    in_all: (usize, Load),
+    by_route: HashMap<TaskRoute, Capacity>,
+    in_all: Capacity,
 }
 
 impl Loads {
@@ -83,20 +90,21 @@ impl Loads {
         };
         // What a worker that has gone still has must not keep work from the others.
         if self.by_route.contains_key(&route) {
-            self.in_all.1.add(entry.lane, entry.phase);
+            self.in_all.load.add(entry.lane, entry.phase);
         }
         for route in [route].into_iter().chain(pool) {
-            self.by_route.entry(route).and_modify(|(_, load)| load.add(entry.lane, entry.phase));
+            self.by_route.entry(route).and_modify(|capacity| capacity.load.add(entry.lane, entry.phase));
         }
     }
 
     /// The least busy of those that have room. Only a pool of which every worker will do is used as a whole.
     fn choose(&self, registry: &WorkerRegistry, needs: &TaskNeeds, lane: Lane) -> Option<TaskRoute> {
         let has_room = |route: &TaskRoute| {
-            self.by_route.get(route).is_some_and(|&(cores, load)| load.has_room(lane, cores))
+            self.by_route.get(route).is_some_and(|&Capacity { cores, load }| load.has_room(lane, cores))
         };
-        let busyness =
-            |route: &TaskRoute| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
+        let busyness = |route: &TaskRoute| {
+            self.by_route.get(route).map(|&Capacity { cores, load }| load.all * 1000 / cores.max(1))
+        };
         let is_choosy = needs.speed != RequiredSpeed::Any || !needs.avoid.is_empty();
         let able = registry.ready().filter(|&(id, member)| member.meets(id, needs));
         let route = |(id, member): (_, &KnownWorker)| {
@@ -154,8 +162,13 @@ impl TaskTable {
         status: Heartbeat,
         format: &str,
     ) -> (Option<Pool>, Vec<TaskId>) {
-        let mut unwanted = status.under_way.clone();
-        unwanted.retain(|task| self.entry(*task).map(|entry| entry.was_heard_of = true).is_none());
+        let mut unwanted = Vec::new();
+        for &task in &status.under_way {
+            match self.entry(task) {
+                Some(entry) => entry.was_heard_of = true,
+                None => unwanted.push(task),
+            }
+        }
         self.registry.note_status(id, status, format);
         self.serve();
         (self.registry.if_ready(id).map(|member| member.pool), unwanted)
@@ -200,9 +213,9 @@ impl TaskTable {
     fn loads(&self) -> Loads {
         let mut loads = Loads::default();
         for (id, member) in self.registry.ready() {
-            loads.in_all.0 += member.status.cores;
+            loads.in_all.cores += member.status.cores;
             for route in [TaskRoute::Worker(id), TaskRoute::Pool(member.pool)] {
-                loads.by_route.entry(route).or_default().0 += member.status.cores;
+                loads.by_route.entry(route).or_default().cores += member.status.cores;
             }
         }
         for entry in self.entries.values() {
@@ -210,7 +223,7 @@ impl TaskTable {
                 TicketState::Routed(route) => {
                     loads.add(&self.registry, entry.worker.map_or(route, TaskRoute::Worker), entry)
                 }
-                TicketState::Admitted => loads.in_all.1.add(entry.lane, entry.phase),
+                TicketState::Admitted => loads.in_all.load.add(entry.lane, entry.phase),
                 TicketState::AtTheGate | TicketState::Waiting(_) => {}
             }
         }
@@ -225,7 +238,8 @@ impl TaskTable {
             return;
         }
         let mut loads = self.loads();
-        // Thousands may wait for the same thing. Each of these has whether any worker could meet it.
+        // Thousands of tasks may have the same needs. These are the needs for which no worker has room, each with
+        // whether any worker could meet them later.
         let mut unmet: Vec<(TaskNeeds, Lane, bool)> = Vec::new();
         for entry in self.entries.values_mut() {
             let TicketState::Waiting(needs) = &entry.state else { continue };
@@ -246,10 +260,10 @@ impl TaskTable {
             };
             // One that no machine can take must hold up no other.
             if can_be_met || needs.may_run_here {
-                loads.in_all.1.add(entry.lane, entry.phase);
+                loads.in_all.load.add(entry.lane, entry.phase);
             }
         }
-        let (cores, mut load) = loads.in_all;
+        let Capacity { cores, mut load } = loads.in_all;
         for entry in self.entries.values_mut() {
             if matches!(entry.state, TicketState::AtTheGate) && load.has_room(entry.lane, cores) {
                 load.add(entry.lane, entry.phase);
