@@ -1,9 +1,10 @@
 //! Runs untrusted programs. `docs/sandbox.md` has the threat model.
 //!
 //! The judge never forks: it starts its own binary again as a small, single-threaded *helper*, which
-//! confines itself once and then has one fresh process started for each [`SandboxTask`]. They talk over the
-//! helper's standard input and output. When that input closes, for whatever reason, the helper
-//! kills what it is running and exits. Open files go by a socket of their own, in `file_passing`.
+//! confines itself once and then starts a fresh process for each [`SandboxTask`], unless the task asks for a
+//! resident JVM. The judge and the helper talk over the helper's standard input and output. When that input
+//! closes, for whatever reason, the helper kills what it is running and exits. Open files go by a socket of
+//! their own, in `file_passing`.
 //!
 //! A [`SandboxError`] is the judge's failure. What a program does wrong is in its [`Outcome`].
 

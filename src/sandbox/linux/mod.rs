@@ -162,27 +162,7 @@ impl Helper {
             transcript.stderr = program_paths.remove_from(&transcript.stderr);
         }
         if self.setup.purpose == Purpose::Run && !remove_lone_input(task, left) {
-            let capture = Capture::new(CaptureMode::Words, task.transcribe)
-                .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
-            let mut written = folder::plain_files().doing("list the scratch folder")?;
-            written.retain(|(name, _)| !given.names.contains(name) && Some(name) != task.input_file.as_ref());
-            let output_name = task.output_file.as_ref().map(|wanted| spelling_used(wanted, &written));
-            let file = output_name.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
-            let others =
-                written.into_iter().filter(|(name, bytes)| *bytes > 0 && Some(name) != output_name.as_ref());
-            outcome.other_files = others.map(|(name, _)| name).take(OTHER_FILES).collect();
-            for name in &task.read_back {
-                let head = Capture::new(CaptureMode::Head, false).read_file(Path::new(name))?;
-                outcome.read_back.push(head.map(|head| head.text()));
-            }
-            outcome.output_file = file.as_ref().map(|file| file.text());
-            if let Some(transcript) = &mut outcome.transcript {
-                transcript.output_file = file.and_then(|file| file.transcript());
-                if let Some(name) = &task.trace_file {
-                    let trace = Capture::new(CaptureMode::Head, true).read_file(Path::new(name))?;
-                    transcript.trace = trace.and_then(|trace| trace.transcript());
-                }
-            }
+            read_written_files(task, &given, attached.take(Attachment::OutputFile), &mut outcome)?;
             empty_folder(Path::new(".")).doing("empty the scratch folder")?;
         }
         self.blame_a_full_disk(&outcome)?;
@@ -255,6 +235,36 @@ fn operator_for(
         Some(link) => Operator::Person(Relay::new(link, keyboard, program_paths.clone())),
         None => Operator::Typist(Typist { input: InputPieces::new(input, typing)?, keyboard }),
     }))
+}
+
+/// Puts into the outcome what the program has written in the working folder. `copy` takes all of its output file.
+fn read_written_files(
+    task: &SandboxTask,
+    given: &GivenFiles,
+    copy: Option<File>,
+    outcome: &mut Outcome,
+) -> SandboxResult<()> {
+    let capture =
+        Capture::new(CaptureMode::Words, task.transcribe).copying_to(copy, task.limits.output_bytes);
+    let mut written = folder::plain_files().doing("list the scratch folder")?;
+    written.retain(|(name, _)| !given.names.contains(name) && Some(name) != task.input_file.as_ref());
+    let output_name = task.output_file.as_ref().map(|wanted| spelling_used(wanted, &written));
+    let file = output_name.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
+    let others = written.into_iter().filter(|(name, bytes)| *bytes > 0 && Some(name) != output_name.as_ref());
+    outcome.other_files = others.map(|(name, _)| name).take(OTHER_FILES).collect();
+    for name in &task.read_back {
+        let head = Capture::new(CaptureMode::Head, false).read_file(Path::new(name))?;
+        outcome.read_back.push(head.map(|head| head.text()));
+    }
+    outcome.output_file = file.as_ref().map(|file| file.text());
+    if let Some(transcript) = &mut outcome.transcript {
+        transcript.output_file = file.and_then(|file| file.transcript());
+        if let Some(name) = &task.trace_file {
+            let trace = Capture::new(CaptureMode::Head, true).read_file(Path::new(name))?;
+            transcript.trace = trace.and_then(|trace| trace.transcript());
+        }
+    }
+    Ok(())
 }
 
 /// Most programs leave no file of their own. Then this empties the folder, and says that there is nothing to read.

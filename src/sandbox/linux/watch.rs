@@ -14,8 +14,7 @@ use nix::unistd::Pid;
 use super::capture::{Capture, CaptureMode};
 use super::child::{Child, Ended};
 use super::context::ErrorContext;
-use super::folder;
-use super::folder::FolderUsage;
+use super::folder::{self, FolderUsage};
 use super::keyboard::Keyboard;
 use super::metadata::{Supervisor, wait_for_any};
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
@@ -139,7 +138,7 @@ pub fn until_end(
             None => {}
         }
         if !ended && watcher.is_due() {
-            // One look alone could have caught it on its way out.
+            // The pipe is let go only if two looks in a row find it closed, since one may catch the process exiting.
             let is_closed =
                 stdout_pipe.is_some() && fs::symlink_metadata(format!("/proc/{id}/fd/1")).is_err();
             if std::mem::replace(&mut was_closed, is_closed) && is_closed {
