@@ -168,8 +168,9 @@ fn control(request: &StaffRequest, form: &Form, rule: Rule) -> Markup {
         }
         Rule::Weight => field("Weight").help("2 counts double in the term's total").line(),
         Rule::Feedback => {
-            let unchosen = (!form.is_on("feedback"))
-                .then(|| (String::new(), "Scores and hints, or only scores in a contest"));
+            let unchosen = (!form.is_on("feedback")).then(|| {
+                (String::new(), "Scores, hints and a small failing input (only scores in a contest)")
+            });
             field("What students see of the hidden tests").one_of(unchosen.into_iter().chain([
                 (FeedbackLevel::Hints.to_string(), "Scores, hints and a small failing input"),
                 (FeedbackLevel::Tests.to_string(), "All of that, and the first test that fails"),
