@@ -18,8 +18,7 @@ pub fn note_sentence(note: &Note) -> Markup {
 fn words(advice: Advice) -> Option<&'static str> {
     Some(match advice {
         Advice::ListAssignments => "the Assignments page lists them",
-        Advice::ListSuites => "the Problems page lists them",
-        Advice::ListProblems => "the Problems page lists them",
+        Advice::ListSuites | Advice::ListProblems => "the Problems page lists them",
         Advice::ListLibrary => "the Library page lists them",
         Advice::ListClasses => "the Classes page lists them",
         Advice::ListStudents => "the class's Students tab lists its students",

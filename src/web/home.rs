@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 
 use axum::extract::State;
-use axum::http::request::Parts;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
+use super::audience::Audience;
 use super::failure::PageResult;
 use super::layout::Page;
-use super::staff::{self, StaffRequest};
-use super::visitor::Visitor;
-use super::{Web, links, messages, news, standing};
+use super::{Web, links, messages, news, staff, standing};
 use crate::model::text::how_late;
 use crate::model::{Assignment, Comment};
 use crate::report;
@@ -21,9 +19,10 @@ use crate::service::{Caller, OwnAssignment};
 /// The rest of an assignment's comments are a click away.
 const COMMENTS_SHOWN: usize = 3;
 
-pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, request: Parts) -> PageResult {
-    let Caller::Student(student) = &caller else {
-        return Ok(staff::home(&StaffRequest::new(&web, caller, &request).await?).await?);
+pub async fn show(State(web): State<Web>, audience: Audience) -> PageResult {
+    let student = match audience {
+        Audience::Student(student) => *student,
+        Audience::Staff(request) => return Ok(staff::home(&request).await?),
     };
     let announcements = student.class_announcements(None).await?;
     let body = html! {
@@ -35,7 +34,7 @@ pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, request: Par
         @if let Some(join) = links::school_sign_in(&web.service, None, false) { p { a href=(join) { "Join a class with a code" } } }
     };
     let page = Page::new("Your assignments", body);
-    Ok(Page { is_home: true, ..page }.read_by(&caller).await?)
+    Ok(Page { is_home: true, ..page }.read_by(&Caller::Student(student)).await?)
 }
 
 /// Work that is overdue stays at the top for as long as some of it could still be done.

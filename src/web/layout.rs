@@ -6,11 +6,9 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::address;
-use crate::model::{StaffRole, WAITS_FOR_THE_DISK};
-use crate::report::sentence;
-
 use crate::model::text::printable;
-use crate::model::{Result, StudentId, random_hex};
+use crate::model::{Result, StaffRole, StudentId, WAITS_FOR_THE_DISK, random_hex};
+use crate::report::sentence;
 use crate::service::Caller;
 
 /// Each with its address.
@@ -159,4 +157,9 @@ pub struct StyleNonce(pub String);
 /// For every page on which somebody waits for results.
 pub fn disk_notice(is_full: bool) -> Markup {
     html! { @if is_full { p.notice.bad role="alert" { (sentence(WAITS_FOR_THE_DISK)) } } }
+}
+
+/// An empty notice for a page that updates itself. A script fills it in when the updates stop.
+pub fn stale_notice() -> Markup {
+    html! { p #stale.notice.warning role="status" hidden {} }
 }

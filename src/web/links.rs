@@ -36,7 +36,7 @@ pub fn school_sign_in(service: &Service, next: Option<&str>, afresh: bool) -> Op
 }
 
 pub fn task(name: &TaskName) -> String {
-    format!("/task?{}", task_query(name))
+    about_task("/task", name)
 }
 
 pub fn part(assignment: &AssignmentName, part: Option<&SuiteName>) -> String {
@@ -57,11 +57,11 @@ pub fn statement_file(name: &TaskName, file: &str) -> String {
 }
 
 pub fn draft(name: &TaskName) -> String {
-    format!("/draft?{}", task_query(name))
+    about_task("/draft", name)
 }
 
 pub fn try_replay(name: &TaskName) -> String {
-    format!("/task/replay?{}", task_query(name))
+    about_task("/task/replay", name)
 }
 
 /// `address` has a query already.

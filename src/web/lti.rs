@@ -125,23 +125,6 @@ async fn respond(
     fault: Option<Note>,
 ) -> Result<Response> {
     let LaunchOutcome { step, ticket, course_title, origins, notes } = outcome?;
-    let form = |action: &str, fields: Markup| {
-        html! { form.sheet method="post" action="/lti/continue" target=[(action == "open").then_some("_blank")] {
-            input type="hidden" name="ticket" value=(ticket);
-            input type="hidden" name="do" value=(action);
-            (fields)
-        } }
-    };
-    let use_account = |heading: &str| {
-        let fields = html! {
-            h2 { (heading) }
-            label.field { "Your sign-in link " span.aside { "To get one, sign in to snapjudge in another tab, and open the Sign-in tab of one of your classes" }
-                input type="password" name="link" required autocomplete="off";
-            }
-            button { "Link my account" }
-        };
-        form("use-account", fields)
-    };
     let course = printable(&course_title);
     let mut form_targets = Vec::new();
     let (title, body) = match step {
@@ -154,62 +137,17 @@ async fn respond(
             };
             return web.enter(headers, &sign_in, &next).await;
         }
-        LaunchStep::Identify { name, was_removed } => (
-            "Welcome to snapjudge",
-            html! {
-                @if was_removed { p.notice.warning { "An administrator has removed your account on this server. If they have made you a new one, link it below." } }
-                @else { (form("new-account", html! {
-                    h2 { "If you are new to this server" }
-                    button.primary { "Make my account" @if let Some(name) = name { ", as " (printable(&name)) } }
-                })) }
-                (use_account("If you already have an account here"))
-            },
-        ),
-        LaunchStep::Connect { classes } => (
-            "Which class is this course?",
-            html! {
-                p { "The students of " strong { (course) } " will be added to the class, and their published marks will be sent back." }
-                @if !classes.is_empty() { (form("connect", html! {
-                    label.field { "A class that you teach" select name="class" required {
-                        option value="" { "Choose a class" }
-                        @for class in &classes { option value=(class) { (class) } }
-                    } }
-                    button.primary { "Connect this class" }
-                })) }
-                (form("create", html! {
-                    label.field { "The name of a new class" input type="text" name="class" value=(course) required; }
-                    button.primary[classes.is_empty()] { "Make the class" }
-                }))
-                (use_account("If your class is under another account"))
-            },
-        ),
+        LaunchStep::Identify { name, was_removed } => {
+            ("Welcome to snapjudge", identify_step(&ticket, name.as_deref(), was_removed))
+        }
+        LaunchStep::Connect { classes } => {
+            ("Which class is this course?", connect_step(&ticket, &course, &classes))
+        }
         LaunchStep::Choose { class, assignments, is_for_a_new_activity } => (
             "Which assignment should this open?",
-            html! {
-                @if assignments.is_empty() {
-                    p.notice { (class) " has no assignments yet. Go on without one, open the activity, and set an assignment in snapjudge. Then add an activity for it." }
-                } @else { (form("choose", html! {
-                    label.field { "An assignment of " (class) " " span.aside { "Its marks are sent to this activity when you publish them" }
-                        select name="assignment" required {
-                            option value="" { "Choose an assignment" }
-                            @for name in &assignments { option value=(name) { (name) } }
-                        }
-                    }
-                    button.primary { "Use this assignment" }
-                })) }
-                (form("choose", html! { button { @if is_for_a_new_activity { "Link to the list of all assignments" } @else { "Decide later" } } }))
-            },
+            choose_step(&ticket, &class, &assignments, is_for_a_new_activity),
         ),
-        LaunchStep::Open { name } => (
-            course.as_ref(),
-            form(
-                "open",
-                html! {
-                    button.primary { "Open snapjudge in a new tab" }
-                    @if let Some(name) = name { p.aside { "You will be signed in as " (printable(&name)) "." } }
-                },
-            ),
-        ),
+        LaunchStep::Open { name } => (&*course, open_step(&ticket, name.as_deref())),
         LaunchStep::Return { url, token } => {
             form_targets = origins.iter().cloned().chain(origin_of(&url)).collect();
             (
@@ -228,6 +166,86 @@ async fn respond(
         (body)
     };
     Ok(framed(Page { status, ..Page::new(title, body) }, origins, form_targets))
+}
+
+/// A form that answers one step of a launch.
+fn step_form(ticket: &str, action: &str, fields: Markup) -> Markup {
+    html! { form.sheet method="post" action="/lti/continue" target=[(action == "open").then_some("_blank")] {
+        input type="hidden" name="ticket" value=(ticket);
+        input type="hidden" name="do" value=(action);
+        (fields)
+    } }
+}
+
+/// The form that links the platform's user to an account that they already have.
+fn account_form(ticket: &str, heading: &str) -> Markup {
+    let fields = html! {
+        h2 { (heading) }
+        label.field { "Your sign-in link " span.aside { "To get one, sign in to snapjudge in another tab, and open the Sign-in tab of one of your classes" }
+            input type="password" name="link" required autocomplete="off";
+        }
+        button { "Link my account" }
+    };
+    step_form(ticket, "use-account", fields)
+}
+
+fn identify_step(ticket: &str, name: Option<&str>, was_removed: bool) -> Markup {
+    html! {
+        @if was_removed { p.notice.warning { "An administrator has removed your account on this server. If they have made you a new one, link it below." } }
+        @else { (step_form(ticket, "new-account", html! {
+            h2 { "If you are new to this server" }
+            button.primary { "Make my account" @if let Some(name) = name { ", as " (printable(name)) } }
+        })) }
+        (account_form(ticket, "If you already have an account here"))
+    }
+}
+
+fn connect_step(ticket: &str, course: &str, classes: &[ClassName]) -> Markup {
+    html! {
+        p { "The students of " strong { (course) } " will be added to the class, and their published marks will be sent back." }
+        @if !classes.is_empty() { (step_form(ticket, "connect", html! {
+            label.field { "A class that you teach" select name="class" required {
+                option value="" { "Choose a class" }
+                @for class in classes { option value=(class) { (class) } }
+            } }
+            button.primary { "Connect this class" }
+        })) }
+        (step_form(ticket, "create", html! {
+            label.field { "The name of a new class" input type="text" name="class" value=(course) required; }
+            button.primary[classes.is_empty()] { "Make the class" }
+        }))
+        (account_form(ticket, "If your class is under another account"))
+    }
+}
+
+fn choose_step(
+    ticket: &str,
+    class: &ClassName,
+    assignments: &[AssignmentName],
+    is_for_a_new_activity: bool,
+) -> Markup {
+    html! {
+        @if assignments.is_empty() {
+            p.notice { (class) " has no assignments yet. Go on without one, open the activity, and set an assignment in snapjudge. Then add an activity for it." }
+        } @else { (step_form(ticket, "choose", html! {
+            label.field { "An assignment of " (class) " " span.aside { "Its marks are sent to this activity when you publish them" }
+                select name="assignment" required {
+                    option value="" { "Choose an assignment" }
+                    @for name in assignments { option value=(name) { (name) } }
+                }
+            }
+            button.primary { "Use this assignment" }
+        })) }
+        (step_form(ticket, "choose", html! { button { @if is_for_a_new_activity { "Link to the list of all assignments" } @else { "Decide later" } } }))
+    }
+}
+
+fn open_step(ticket: &str, name: Option<&str>) -> Markup {
+    let fields = html! {
+        button.primary { "Open snapjudge in a new tab" }
+        @if let Some(name) = name { p.aside { "You will be signed in as " (printable(name)) "." } }
+    };
+    step_form(ticket, "open", fields)
 }
 
 pub async fn keys(State(web): State<Web>) -> PageResult<Response> {

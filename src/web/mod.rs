@@ -3,6 +3,7 @@
 mod advice;
 mod assets;
 mod attachments;
+mod audience;
 mod events;
 mod failure;
 mod guard;
@@ -22,7 +23,6 @@ mod scoreboard_table;
 mod sign_in;
 mod staff;
 mod standing;
-mod statement_file;
 mod task;
 mod tried;
 mod visitor;
@@ -96,8 +96,8 @@ fn routes() -> Vec<Route> {
         get("/scoreboard/events", scoreboard::events),
         get("/console", task::console::read),
         post("/console", task::console::type_in),
-        get("/draft", task::latest_draft),
-        post("/draft", task::save_draft),
+        get("/draft", task::drafts::latest_draft),
+        post("/draft", task::drafts::save_draft),
         get("/marks", results::marks),
         get("/runs/{run}", results::run),
         get("/runs/{run}/events", results::events),

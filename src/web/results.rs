@@ -4,22 +4,19 @@ use std::time::Duration;
 
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
-use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::response::sse::Event;
 use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 
-use super::Web;
+use super::audience::Audience;
 use super::events::event_stream;
 use super::failure::{Failure, PageResult};
-use super::layout::Page;
-use super::layout::disk_notice;
+use super::layout::{Page, disk_notice};
 use super::links::{self, Asked};
 use super::own_marks::Offers;
-use super::replay;
-use super::staff::{self, StaffRequest};
 use super::visitor::Visitor;
+use super::{Web, replay, staff};
 use crate::model::text::count;
 use crate::model::{
     AssignmentName, CaseResult, Progress, Recipients, Result, Run, RunId, RunState, Scope, Stage, TaskName,
@@ -30,21 +27,17 @@ use crate::service::{Caller, Student};
 /// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub async fn marks(
-    State(web): State<Web>,
-    Visitor(caller): Visitor,
-    Query(asked): Query<Asked>,
-    request: Parts,
-) -> PageResult {
-    let Caller::Student(student) = &caller else {
-        return Ok(staff::grid(&StaffRequest::new(&web, caller, &request).await?).await?);
+pub async fn marks(State(web): State<Web>, audience: Audience, Query(asked): Query<Asked>) -> PageResult {
+    let student = match audience {
+        Audience::Student(student) => *student,
+        Audience::Staff(request) => return Ok(staff::grid(&request).await?),
     };
     let name = asked.task()?.assignment;
     let shown = student.shown_mark(&Scope::Assignment(name.clone())).await?;
-    let offers = offers(&web, student, &name).await;
+    let offers = offers(&web, &student, &name).await;
     let messages = student.clarifications(&Recipients::Assignment(name.clone())).await?;
     let body = offers.own_marks(&shown, messages, |offer| offer);
-    Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
+    Ok(Page::new(name.as_str(), body).read_by(&Caller::Student(student)).await?)
 }
 
 async fn offers(web: &Web, student: &Student, assignment: &AssignmentName) -> Offers {

@@ -5,34 +5,28 @@ use std::time::{Duration, Instant};
 
 use axum::extract::{Query, State};
 use axum::http::HeaderMap;
-use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::response::sse::Event;
 use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::audience::Audience;
 use super::events::event_stream;
 use super::failure::PageResult;
-use super::layout::Page;
+use super::layout::{Page, stale_notice};
 use super::links::{self, Asked};
-use super::staff::{self, StaffRequest};
-use super::visitor::Visitor;
-use super::{Web, messages, news, scoreboard_table, standing};
+use super::{Web, messages, news, scoreboard_table, staff, standing};
 use crate::model::{AssignmentName, Scoreboard, ScoreboardRow, TaskName};
 use crate::service::{Caller, OwnScoreboard, ScoreboardWatch};
 
 /// A stream checks this often that its student is still signed in and may still see the scoreboard.
 const BETWEEN_CHECKS: Duration = Duration::from_secs(10);
 
-pub async fn show(
-    State(web): State<Web>,
-    Visitor(caller): Visitor,
-    Query(asked): Query<Asked>,
-    request: Parts,
-) -> PageResult {
-    let Caller::Student(student) = &caller else {
-        return Ok(staff::scoreboard(&StaffRequest::new(&web, caller, &request).await?).await?);
+pub async fn show(audience: Audience, Query(asked): Query<Asked>) -> PageResult {
+    let student = match audience {
+        Audience::Student(student) => *student,
+        Audience::Staff(request) => return Ok(staff::scoreboard(&request).await?),
     };
     let name = asked.task()?.assignment;
     let news = student.news(&name).await?;
@@ -49,10 +43,11 @@ pub async fn show(
             }
         }
         div #messages { (messages::list(&news.clarifications)) }
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #scoreboard data-events=(links::about_task("/scoreboard/events", &whole)) { (whole_board(&board)) }
     };
-    Ok(Page { is_wide: true, ..Page::new(&format!("Scoreboard of {name}"), body) }.read_by(&caller).await?)
+    let page = Page { is_wide: true, ..Page::new(&format!("Scoreboard of {name}"), body) };
+    Ok(page.read_by(&Caller::Student(student)).await?)
 }
 
 fn whole_board(own: &OwnScoreboard) -> Markup {

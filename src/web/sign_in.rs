@@ -71,26 +71,17 @@ fn page(web: &Web, form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> P
 /// Fetching it signs nobody in, whatever its address holds.
 pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, headers: HeaderMap) -> PageResult {
     let has_cookie = web.site.secret_in(&headers).is_some();
-    Ok(match web.caller(&headers).await {
+    let notice = match web.caller(&headers).await {
         Ok(caller) if has_cookie => {
             let notice = "Somebody is signed in on this browser. If you sign in, they will be signed out.";
-            page(&web, &asked, Some(notice), false).read_by(&caller).await?
+            return Ok(page(&web, &asked, Some(notice), false).read_by(&caller).await?);
         }
-        Err(Error::Unauthenticated(_)) if has_cookie => page(
-            &web,
-            &asked,
-            Some(
-                "Your sign-in has ended. Sign in again to go on; your drafts and submissions are still there.",
-            ),
-            false,
+        Err(Error::Unauthenticated(_)) if has_cookie => Some(
+            "Your sign-in has ended. Sign in again to go on; your drafts and submissions are still there.",
         ),
-        _ => page(
-            &web,
-            &asked,
-            asked.out.then_some("You are signed out. Your drafts and submissions are saved."),
-            false,
-        ),
-    })
+        _ => asked.out.then_some("You are signed out. Your drafts and submissions are saved."),
+    };
+    Ok(page(&web, &asked, notice, false))
 }
 
 pub async fn sign_in(

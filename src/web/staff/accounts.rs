@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use axum::extract::Request;
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::fields::{button, hidden};
 use super::form::Form;
 use super::links::{self, Address};
-use super::staff_request::{Question, Reply, StaffRequest, note_list, refused};
+use super::staff_request::{Reply, StaffRequest, note_list, refused};
 use crate::model::text::printable;
 use crate::model::{Account, ClassName, Error, Result, SavedAccount, StaffChange, StaffRole, sections_in};
 use crate::report::{time, wide_table};

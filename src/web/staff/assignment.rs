@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use maud::html;
 use strum::IntoEnumIterator;
 
+use super::confirming::Question;
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, after_setting, steps};
@@ -12,7 +13,7 @@ use super::links::{self, Address};
 use super::moves::{Preview, moved_marks, what_is_lost};
 use super::problem::about::about;
 use super::problem::versions;
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::staff_request::{Reply, StaffRequest, refused};
 use super::{class_choice, rule_fields, uploads};
 use crate::formats::marking::read_rubric;
 use crate::model::text::{list, quote};
@@ -90,7 +91,7 @@ async fn page(request: &StaffRequest, assignment: Option<&Assignment>, form: &Fo
     let here = address(assignment);
     let fields = html! {
         @for (name, value) in form.values.iter().filter(|(name, _)| name.starts_with("was-")) { (hidden(name, value)) }
-                @match assignment {
+        @match assignment {
             Some(_) => (form.field("name", "Name").line()),
             None => {
                 (class_choice::render(request, form).await?)

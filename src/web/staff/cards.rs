@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::form::Form;
 use super::links::{self, Address};
 use super::people::name_or_id;
-use super::staff_request::{Question, Reply, StaffRequest, note_list};
+use super::staff_request::{Reply, StaffRequest, note_list};
 use crate::model::text::{count, printable, some_of};
 use crate::model::{Cards, ClassName, CodeRequest, Result, StudentId};
 use crate::report::cards_section;
@@ -28,21 +29,9 @@ pub fn buttons(here: &Address, students: usize, with_cards: usize) -> Markup {
 }
 
 pub async fn make_missing(request: &StaffRequest, class: &ClassName) -> Result<Reply> {
-    show(
-        request,
-        class,
-        &request
-            .teacher()?
-            .create_codes(CodeRequest {
-                class: class.clone(),
-                student: None,
-                site: None,
-                only_missing: true,
-                dry_run: false,
-            })
-            .await?,
-    )
-    .await
+    let wanted =
+        CodeRequest { class: class.clone(), student: None, site: None, only_missing: true, dry_run: false };
+    show(request, class, &request.teacher()?.create_codes(wanted).await?).await
 }
 
 /// For one student or the whole class. It asks first if that would replace any card.

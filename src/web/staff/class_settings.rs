@@ -4,11 +4,12 @@ use axum::extract::Request;
 use jiff::Span;
 use maud::html;
 
+use super::confirming::Question;
 use super::fields::button;
 use super::form::{Form, blame};
 use super::links;
 use super::moves::{Preview, moved_marks, what_is_lost};
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::{count, list};
 use crate::model::{Class, ClassCopy, ClassName, Deletion, Error, Notes, Result};
 use crate::web::layout::Page;

@@ -3,12 +3,13 @@
 use axum::extract::Request;
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::links::{self, Address};
 use super::moves::{Preview, moved_marks};
-use super::people::person;
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::people::{name_and_id, person};
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::{count, printable};
 use crate::model::{
     Assignment, AssignmentName, ClassName, ClassSignIn, CourseStatus, Enrolment, Member, Notes, Result,
@@ -102,12 +103,8 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
         ["Student", "Email address"].into_iter().chain(accounts.into_iter().flatten()).chain(["Actions"]),
     );
     let addressing = form.of("address");
-    let option = |one: &StudentSignIn| {
-        (
-            one.student.to_string(),
-            one.name.as_ref().map_or(one.student.to_string(), |name| format!("{name} ({})", one.student)),
-        )
-    };
+    let option =
+        |one: &StudentSignIn| (one.student.to_string(), name_and_id(&one.student, one.name.as_deref()));
     let body = html! {
         (links::class_tabs(&name, true, "/class/sign-in"))
         @if form.action() != "address" { (form.problem()) }

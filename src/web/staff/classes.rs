@@ -1,23 +1,17 @@
 //! The list of classes, and making one.
 
 use axum::extract::Request;
-
 use maud::{Markup, html};
 
 use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
-use super::links;
 use super::same_person::{self, Confirmed};
 use super::staff_request::{Reply, StaffRequest, refused};
-use super::uploads;
-
+use super::{links, uploads};
 use crate::model::text::count;
-use crate::model::{Class, ClassName, Error, MarkStatus, Member, Points, Result};
+use crate::model::{Class, ClassName, Error, Member, Result};
 use crate::report::wide_table;
 use crate::web::layout::Page;
-
-/// How many students a page lists.
-pub const STUDENTS_A_PAGE: usize = 300;
 
 pub fn roster_fields(request: &StaffRequest, form: &Form) -> Markup {
     html! {
@@ -89,15 +83,4 @@ pub async fn create(request: StaffRequest, incoming: Request) -> Result<Reply> {
         Ok(reply) => Ok(reply),
         Err(error) => refused(list_page(&request, &form.refusing(error)?).await),
     }
-}
-
-/// A status where there is no score.
-pub fn score_or_status(score: Option<Points>, status: MarkStatus) -> Markup {
-    html! { @match (score, status) {
-        (Some(score), _) => (score),
-        (None, MarkStatus::Missing) => span.aside { "Missing" },
-        (None, MarkStatus::Excused) => span.aside { "Excused" },
-        (None, MarkStatus::Pending) => span.late { "Pending" },
-        (None, _) => span.late { "Ungraded" },
-    } }
 }

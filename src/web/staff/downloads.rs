@@ -3,24 +3,22 @@
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
-
 use maud::html;
 
-use super::archive;
-use super::staff_request::{Question, StaffRequest, note_list, refused};
-use crate::web::attachments::attachment;
-
+use super::confirming::Question;
 use super::fields::hidden;
 use super::form::{Form, blame};
-use super::{files, links};
+use super::staff_request::{StaffRequest, note_list, refused};
+use super::{archive, files, links};
 use crate::formats::mark_export::{MarkExport, MarkFormat};
 use crate::formats::platforms::{blackboard, canvas};
 use crate::formats::reports::{ReportFile, report_files};
 use crate::formats::sources::{safe_paths, work_folders};
 use crate::model::{
-    AssignmentName, CountedWork, GradebookQuery, Notes, Points, Report, ReportSubject, Result, WorkThatCounts,
+    AssignmentName, CountedWork, Notes, Points, Report, ReportSubject, Result, WorkThatCounts,
 };
 use crate::tasks::blocking;
+use crate::web::attachments::attachment;
 use crate::web::layout::Page;
 
 /// A file that is ready, with what the teacher should know before they use it.
@@ -48,8 +46,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
             _ => return Err(Form::unknown_action()),
         };
         // A download has no place for words, so they come first.
-        let notes =
-            Notes::from_iter(notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))));
+        let notes = form.uploads.unprefixed_notes(&notes);
         let question = Question {
             title: "Before you use this file",
             touches: note_list(&notes),
@@ -121,7 +118,7 @@ async fn gradebook(request: &StaffRequest, form: &Form) -> Result<PreparedFile> 
         zone: form.zone(&request.zone),
         limits: request.limits(),
     };
-    let book = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?;
+    let book = request.gradebook().await?;
     let feedback = request.staff.run_feedback(&export.feedback_runs(&book)).await?;
     let file_name = match format {
         MarkFormat::Csv => format!("{}.csv", book.assignment.name),

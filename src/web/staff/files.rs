@@ -34,7 +34,6 @@ pub async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
             (filling.field("export", "The exported file").help("The gradebook from Canvas or Blackboard, or the offline grading worksheet from Moodle").file())
             div.row {
                 (filling.field("format", "Platform").one_of([("canvas", "Canvas"), ("moodle", "Moodle"), ("blackboard", "Blackboard")]))
-
                 (filling.field("out_of", "Out of").help("Leave empty to use the total in the file").line())
             }
             (filling.zone_note(&request.zone))

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::uploaded_files::Uploads;
-
 use crate::formats::tables::points_in_cell;
 use crate::model::when::span_seconds;
 use crate::model::{Digester, Error, Note, Points, Result, text, zone};

@@ -11,9 +11,7 @@ use super::{assignment_edits, links, uploads};
 use crate::formats::marking::read_groups;
 use crate::formats::tables::write_more_csv;
 use crate::model::text::{count, printable};
-use crate::model::{
-    AssignmentEdit, AssignmentName, Error, Gradebook, GradebookQuery, Mark, Member, Notes, Result,
-};
+use crate::model::{AssignmentEdit, AssignmentName, Error, Gradebook, Mark, Member, Notes, Result};
 use crate::report::wide_table;
 use crate::web::layout::Page;
 
@@ -34,7 +32,7 @@ fn as_table(book: &Gradebook, members: Option<&[Member]>) -> String {
 }
 
 async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
-    let book = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?;
+    let book = request.gradebook().await?;
     let name = &book.assignment.name;
     let here = links::grid(name).on("/groups");
     let groups = book.groups();

@@ -6,11 +6,11 @@ use axum::extract::Request;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::classes::STUDENTS_A_PAGE;
 use super::fields::{hidden, steady_form};
 use super::form::{Form, blame};
-use super::links::{self, Address, Paging};
+use super::links::{self, Address};
 use super::moves::{Preview, moved_marks};
+use super::paging::{Paging, STUDENTS_A_PAGE};
 use super::people::{name_or_id, person};
 use super::releases;
 use super::staff_request::{Reply, StaffRequest, refused};
@@ -20,7 +20,7 @@ use crate::model::{
     StudentId,
 };
 use crate::report::{sentence, time, wide_table};
-use crate::web::layout::Page;
+use crate::web::layout::{Page, stale_notice};
 
 const EVENTS_SHOWN: usize = 300;
 
@@ -49,7 +49,7 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
             (add_time.field("added_time", "Add minutes for everybody").line())
             button { "Add the minutes" }
         } })) }
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #live data-live data-poll=(here.clone().with("page", request.asked.text("page"))) {
             (clocks(&status, &students[paging.range()], &here))
             (paging.links(&here))

@@ -9,9 +9,7 @@ use super::moves::moved_marks;
 use super::people::{name_and_id, name_or_id};
 use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::{count, quote};
-use crate::model::{
-    AssignmentName, DAY_SECONDS, Decision, Error, GradebookQuery, Mark, NewRuling, Notes, Result, RunId,
-};
+use crate::model::{AssignmentName, DAY_SECONDS, Decision, Error, Mark, NewRuling, Notes, Result, RunId};
 use crate::web::layout::Page;
 
 /// Each submission once, with the first of the marks that wait for it.
@@ -47,7 +45,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
 
 async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
     request.teacher()?;
-    let book = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?;
+    let book = request.gradebook().await?;
     let name = &book.assignment.name;
     let waiting = waiting(book.marks.iter());
     let form = sent.of("save");
@@ -82,7 +80,7 @@ async fn carry_out(request: &StaffRequest, form: &Form) -> Result<Reply> {
     if form.action() != "save" {
         return Err(Form::unknown_action());
     }
-    let book = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?;
+    let book = request.gradebook().await?;
     let mut rulings = Vec::new();
     for (run, mark) in waiting(book.marks.iter()) {
         let Some(typed) = form.words(&format!("days:{run}")) else { continue };

@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::form::Form;
 use super::links::{self, Address};
 use super::people::person;
-use super::staff_request::{Question, Reply, StaffRequest, note_list};
+use super::staff_request::{Reply, StaffRequest, note_list};
 use crate::model::text::count;
 use crate::model::{Deleted, Digester, Move, Note, Result};
 use crate::report::wide_table;

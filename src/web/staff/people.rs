@@ -1,4 +1,4 @@
-//! Shows students by name first, and by id second.
+//! Shows a student's name, id and score, in the same way on every page.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::links::Address;
 use super::staff_request::StaffRequest;
 use crate::model::text::printable;
-use crate::model::{Result, StudentId};
+use crate::model::{MarkStatus, Points, Result, StudentId};
 
 /// For a table's cell. With an address, the name is a link.
 pub fn person(id: &StudentId, name: Option<&str>, link: Option<Address>) -> Markup {
@@ -26,6 +26,17 @@ pub fn name_or_id<'a>(id: &'a StudentId, name: Option<&'a str>) -> &'a str {
 /// For a title or a menu, where two students with one name must be told apart.
 pub fn name_and_id(id: &StudentId, name: Option<&str>) -> String {
     name.map_or(id.to_string(), |name| format!("{name} ({id})"))
+}
+
+/// A student's score, or their mark's status if they have no score.
+pub fn score_or_status(score: Option<Points>, status: MarkStatus) -> Markup {
+    html! { @match (score, status) {
+        (Some(score), _) => (score),
+        (None, MarkStatus::Missing) => span.aside { "Missing" },
+        (None, MarkStatus::Excused) => span.aside { "Excused" },
+        (None, MarkStatus::Pending) => span.late { "Pending" },
+        (None, _) => span.late { "Ungraded" },
+    } }
 }
 
 /// The names of the students on a page whose data has only their ids.

@@ -4,32 +4,19 @@ use axum::extract::Request;
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
-use super::background::TaskProgress;
 use super::fields::hidden;
-use super::form::{Form, blame};
+use super::form::Form;
 use super::home::{Step, steps};
-use super::links;
 use super::problem::about::{about, to_set};
 use super::problem::versions::after_saving;
-use super::problem_settings;
+use super::problem_uploads::{add_fresh, add_problem, add_suite, chosen_name};
 use super::staff_request::{Reply, StaffRequest, refused};
-use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
-use crate::formats::suites::{Item, Items, Source};
-use crate::model::text::{count, printable};
-use crate::model::{
-    AddedProblem, Choices, Error, KeptSetting, MIB, NewCase, Notes, ProblemOptions, Replacing, Result, Run,
-    Settings, SuiteName, SuitePlan,
-};
+use super::{links, problem_settings};
+use crate::model::text::printable;
+use crate::model::{KeptSetting, Result, SuiteName};
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
-use crate::service::Upload;
-use crate::tasks::blocking;
 use crate::web::layout::Page;
-
-/// How many cases, or else how many bytes of them, are solved and stored at a time.
-const BATCH: (usize, usize) = (1024, 8 * MIB);
-/// How many of the cases that failed are named.
-const FAILURES_NAMED: usize = 20;
 
 /// With `replace` in the address, this is the form for a corrected version of that problem.
 pub async fn list(request: StaffRequest) -> Result<Page> {
@@ -124,10 +111,6 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
     request.page("Problems", body).await
 }
 
-fn settings_to_reset(form: &Form) -> Result<Vec<KeptSetting>> {
-    Ok(Vec::from_iter(form.optional("reset", KeptSetting::parse)?))
-}
-
 fn plan_fields(form: &Form, points: &str) -> Markup {
     let each_setting =
         KeptSetting::iter().map(|setting| (setting.to_string(), format!("Reset {}", setting.title())));
@@ -138,12 +121,6 @@ fn plan_fields(form: &Form, points: &str) -> Markup {
         (problem_settings::limits(form, points))
         (form.field("reset", "Settings to reset").help("For a new version: what not to keep from the previous one").one_of(resets))
     }
-}
-
-fn chosen_name(form: &Form) -> Result<SuiteName> {
-    form.whole()?.uploads.required("files")?;
-    let name = form.words("name").or(form.uploads.own_name("files"));
-    SuiteName::new(name.ok_or_else(|| Error::invalid("name", "give it a name"))?).map_err(blame("name"))
 }
 
 /// Files with a name that is in use may be a correction, or may have nothing to do with that problem.
@@ -189,140 +166,11 @@ pub async fn add(request: StaffRequest, incoming: Request) -> Result<Reply> {
         };
         match added {
             Ok((name, what, notes)) => {
-                let notes = Notes::from_iter(
-                    notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))),
-                );
+                let notes = form.uploads.unprefixed_notes(&notes);
                 form.release(&request);
                 after_saving(&request, &name, &what, &notes, &counter).await
             }
             Err(error) => refused(page(&request, &form.refusing(error)?).await),
         }
     })
-}
-
-/// The problem's name, what was done, and any notes.
-type Added = (SuiteName, String, Notes);
-
-async fn add_fresh(request: &StaffRequest, form: &Form) -> Result<Added> {
-    let name = form.required("name", SuiteName::new)?;
-    let from = form.required("from", SuiteName::new)?;
-    let suite = request
-        .teacher()?
-        .create_suite(name, from, Settings::default(), &form.request_id())
-        .await
-        .map_err(blame("name"))?;
-    Ok((suite.name, format!("Made {}", count(suite.cases, "new test")), Notes::new()))
-}
-
-async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
-    let teacher = request.teacher()?;
-    let limits = request.limits();
-    let uploads = form.uploads.clone();
-    let name = chosen_name(form)?;
-    let choices = problem_settings::read(form)?;
-    let reset = settings_to_reset(form)?;
-    let replacing =
-        if form.text("replace") == name.as_str() { Replacing::Anything } else { Replacing::Nothing };
-    let upload = teacher.open_problem(&name, replacing).await.map_err(blame("name"))?;
-    let mut staging = teacher.staging();
-    let languages = request.languages.clone();
-    let read = blocking(move |_| {
-        let source = uploads.name("files").unwrap_or_default();
-        let [solution, generator] = ["solution", "generator"].map(|field| uploads.path(field));
-        let mut files = ProblemOutbox::open(
-            &uploads.required("files")?,
-            solution.as_deref(),
-            generator.as_deref(),
-            limits,
-        )?;
-        let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits, languages)?;
-        files.try_for_each(|piece| inbox.add(piece?))?;
-        let options = ProblemOptions::new(name, source, files.is_archive, choices)?;
-        Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
-    });
-    let (new, staging) = read.await.map_err(blame("files"))?;
-    let added: AddedProblem = upload.add(new, staging).await.map_err(blame("files"))?;
-    let what = added.in_words();
-    Ok((added.problem.suite.name, what, added.notes))
-}
-
-async fn add_suite(request: &StaffRequest, form: &Form, counter: &TaskProgress) -> Result<Added> {
-    let Choices { points, settings, .. } = problem_settings::read(form)?;
-    let chosen = SuitePlan { name: chosen_name(form)?, points, settings };
-    let path = form.uploads.required("files")?;
-    let limits = request.limits();
-    let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
-    let suite = source.request(chosen, settings_to_reset(form)?).map_err(blame("files"))?;
-    let name = suite.name.clone();
-    let mut notes = Notes::new();
-    let total = source.total.unwrap_or(0) as i64;
-    let mut upload = request
-        .teacher()?
-        .open_upload("", form.uploads.name("files"), Some(suite))
-        .await
-        .map_err(blame("name"))?;
-    let (run, failures) =
-        match judge_all(&mut upload, source.items, form, &mut notes, |sent| counter.set(sent, total)).await {
-            Ok(judged) => judged,
-            Err(error) => {
-                upload.interrupt().await;
-                return Err(blame("files")(error));
-            }
-        };
-    match (run.suite_version, run.message.unwrap_or_default()) {
-        (Some(_), what) => Ok((name, what, notes)),
-        (None, why_not) => Err(Error::invalid("files", [vec![why_not], failures].concat().join("\n"))),
-    }
-}
-
-/// Also gives a line for each of the first cases that failed.
-async fn judge_all(
-    upload: &mut Upload,
-    mut items: Items,
-    form: &Form,
-    notes: &mut Notes,
-    tell: impl Fn(i64),
-) -> Result<(Run, Vec<String>)> {
-    let mut sent = 0;
-    let mut failures = Vec::new();
-    loop {
-        let (mut cases, more_notes);
-        (cases, more_notes, items) =
-            blocking(move |_| next_batch(&mut items).map(|(cases, notes)| (cases, notes, items))).await?;
-        notes.extend(more_notes);
-        if cases.is_empty() {
-            return Ok((upload.close(sent).await?, failures));
-        }
-        for NewCase { source, unreadable, .. } in &mut cases {
-            unreadable.iter_mut().chain([source]).for_each(|text| *text = form.uploads.unprefixed(text));
-        }
-        let results = upload.judge(sent + 1, cases).await?.await?;
-        sent += results.len() as i64;
-        let failed =
-            results.into_iter().filter(|case| !case.verdict.passed()).take(FAILURES_NAMED - failures.len());
-        failures.extend(failed.map(|case| {
-            format!("test {}: {}", case.name, case.message.unwrap_or(case.verdict.title().into()))
-        }));
-        tell(sent);
-    }
-}
-
-fn next_batch(items: &mut Items) -> Result<(Vec<NewCase>, Notes)> {
-    let mut cases = Vec::new();
-    let mut notes = Notes::new();
-    let mut bytes = 0;
-    while cases.len() < BATCH.0
-        && bytes < BATCH.1
-        && let Some(item) = items.next()
-    {
-        match item? {
-            Item::Case(case) => {
-                bytes += case.input.len();
-                cases.push(case);
-            }
-            Item::Note(note) => notes.push(note),
-            Item::Pause => {}
-        }
-    }
-    Ok((cases, notes))
 }

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::classes::STUDENTS_A_PAGE;
-use super::links::{self, Paging};
+use super::links;
+use super::paging::{Paging, STUDENTS_A_PAGE};
 use super::people::person;
 use super::staff_request::StaffRequest;
 use crate::model::text::count;

@@ -1,19 +1,19 @@
-//! Publishes an assignment's marks, takes them back, and regrades it.
+//! Publishes an assignment's marks and takes them back. The Regrade button beside those two also posts here.
 
 use axum::extract::Request;
 use maud::{Markup, html};
 
-use super::background::TaskProgress;
+use super::confirming::Question;
 use super::fields::button;
 use super::form::Form;
 use super::links;
-use super::moves::{moves_table, warning_list};
+use super::moves::warning_list;
 use super::people::{name_or_id, person};
-use super::staff_request::{Question, Reply, StaffRequest, changed_meanwhile, note_list};
-use crate::model::text::{count, list, printable, some_of};
+use super::regrading::preview_or_regrade;
+use super::staff_request::{Reply, StaffRequest};
+use crate::model::text::{count, printable, some_of};
 use crate::model::{
-    Assignment, AssignmentName, Digester, GradebookQuery, Mark, MarkStatus, Move, NewPublication,
-    Publication, Regrade, RegradeProgress, Regraded, Result,
+    Assignment, AssignmentName, Digester, Mark, MarkStatus, NewPublication, Publication, Result,
 };
 use crate::report::wide_table;
 use crate::service::ChangedMark;
@@ -60,8 +60,9 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
         "unpublish" => unpublish(&request, assignment, &form).await?,
         "regrade" => {
             let title = if form.is_on("sure") { "Regrading" } else { "Previewing the regrade" };
-            request
-                .run_in_background(title, |request, counter| regrade(request, assignment, form, counter))?
+            request.run_in_background(title, |request, counter| {
+                preview_or_regrade(request, assignment, form, counter)
+            })?
         }
         _ => return Err(Form::unknown_action()),
     })
@@ -72,7 +73,7 @@ async fn publish(
     Assignment { name, published, .. }: Assignment,
     form: &Form,
 ) -> Result<Reply> {
-    let marks = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?.marks;
+    let marks = request.gradebook().await?.marks;
     let with = |wanted: fn(MarkStatus) -> bool| {
         Vec::from_iter(
             marks
@@ -138,58 +139,4 @@ async fn unpublish(
     }
     request.teacher()?.unpublish(name.clone(), &form.request_id()).await?;
     request.done(links::grid(&name), "The marks are no longer published", &[])
-}
-
-/// A dry run that ends in the question, unless they have said yes to one on the same versions.
-async fn regrade(
-    request: StaffRequest,
-    Assignment { name, parts, .. }: Assignment,
-    form: Form,
-    counter: TaskProgress,
-) -> Result<Reply> {
-    let teacher = request.teacher()?;
-    let mut versions = String::new();
-    for part in parts {
-        versions += &format!("{} ", teacher.suite(&part.suite, None).await?.version);
-    }
-    let has_said_yes = form.is_on("sure");
-    let force = form.is_on("force");
-    let dry_run = !has_said_yes || form.text("stakes") != versions;
-    let wanted = Regrade {
-        scope: request.scope()?,
-        all_classes: false,
-        part: None,
-        student: None,
-        dry_run,
-        force,
-        began_after: None,
-    };
-    let report = |progress: RegradeProgress| {
-        counter.set(progress.done, progress.total);
-        std::future::ready(Ok(()))
-    };
-    let Regraded { progress, parts, mut moves, mut notes, .. } = teacher.regrade(wanted, report).await?;
-    moves.retain(Move::changes_the_mark);
-    let here = links::grid(&name);
-    let graded = count(progress.total, "submission");
-    let moved = count(moves.len(), "mark");
-    if !dry_run {
-        let is_published = request.assignment().await?.published.is_some() && !moves.is_empty();
-        notes.extend(is_published.then_some("students see the published marks until you publish again"));
-        return request.done(here, &format!("Graded {graded} again, and {moved} changed"), &notes);
-    }
-
-    let body = html! {
-        @if has_said_yes { (changed_meanwhile()) }
-        p.prose { "Using " (list(&parts, "and")) ", this grades " (graded) " again, and " (moved) " would change. Earlier results stay in the history." }
-        @if progress.total == 0 { p.prose { "Every submission has already been graded with the newest tests." } }
-        (note_list(&notes))
-        (moves_table(&Vec::from_iter(&moves)))
-        (form.with("stakes", versions).with("sure", "").again(&request.address, html! {
-            button.primary name="sure" value="on" { "Regrade" }
-            @if !force { button name="force" value="on" { "Preview regrading every submission" } }
-            a.button href=(here) { "Cancel" }
-        }))
-    };
-    Ok(Reply::Page(request.page(&format!("Regrade {name}?"), body).await?))
 }

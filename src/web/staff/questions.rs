@@ -5,18 +5,19 @@ use std::cmp::Reverse;
 use axum::extract::Request;
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::fields::{hidden, steady_form};
 use super::form::{Form, blame};
 use super::links::{self, Address};
 use super::people::person;
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::printable;
 use crate::model::{
     Assignment, Clarification, ClarificationId, NewAnnouncement, NewAnswer, Recipients, Result,
 };
 use crate::report::{time, typed_text};
 use crate::service::signed_by;
-use crate::web::layout::{Page, in_textarea};
+use crate::web::layout::{Page, in_textarea, stale_notice};
 
 /// The most that are shown of the questions that are waiting, and of everything else.
 const MOST_SHOWN: usize = 200;
@@ -41,7 +42,7 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
     let body = html! {
         (links::assignment_tabs(&assignment, request.is_a_teacher(), "/questions"))
         @if sent.action() != "announce" && !is_about_a_listed_question { (sent.problem()) }
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #waiting.prose data-live {
             h2 { "Waiting for an answer" }
             @if waiting.is_empty() { p.aside { "No question is waiting. Students ask from the page of a problem, and their questions appear here." } }

@@ -8,8 +8,7 @@ use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, Result, RunState, UnfinishedRun, WorkerState, WorkerStatus};
 use crate::report::{sentence, wide_table};
-use crate::web::layout::Page;
-use crate::web::layout::disk_notice;
+use crate::web::layout::{Page, disk_notice, stale_notice};
 
 const RUNS_SHOWN: usize = 30;
 
@@ -24,7 +23,7 @@ pub async fn live(request: &StaffRequest) -> Result<Markup> {
     let names = StudentNames::of(request, students.collect()).await?;
     let totals = request.web.service.totals().await;
     Ok(html! {
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #live data-region data-live data-poll="/queue" {
             (disk_notice(status.disk_full))
             dl.figures {

@@ -3,11 +3,12 @@
 use axum::extract::Request;
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::fields::{hidden, steady_form};
 use super::form::Form;
 use super::links;
 use super::moves::warning_list;
-use super::staff_request::{Question, Reply, StaffRequest, note_list};
+use super::staff_request::{Reply, StaffRequest, note_list};
 use crate::model::text::list;
 use crate::model::{Assignment, NewRelease, ReleaseOutcome, Released, Result};
 

@@ -14,7 +14,7 @@ use crate::model::text::{count, printable};
 use crate::model::{Assignment, Clarification, ClarificationId, NewAnswer, Recipients, Result, StudentWork};
 use crate::report::{self, time, typed_text};
 use crate::service::signed_by;
-use crate::web::layout::{Page, in_textarea};
+use crate::web::layout::{Page, in_textarea, stale_notice};
 
 /// The most requests that are shown with their marks. The rest come up as these are answered.
 const MOST_WAITING: usize = 20;
@@ -40,7 +40,7 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
     let body = html! {
         (links::assignment_tabs(&assignment, request.is_a_teacher(), "/requests"))
         @if !is_about_a_listed_request { (sent.problem()) }
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #waiting.prose data-live {
             h2 { "Regrade requests that are waiting" }
             @if waiting.is_empty() { p.aside { "No request is waiting. Students ask from the page of their published mark." } }

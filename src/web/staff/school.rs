@@ -3,10 +3,11 @@
 use axum::extract::Request;
 use maud::{Markup, html};
 
+use super::confirming::Question;
 use super::fields::{button, hidden};
 use super::form::Form;
 use super::links;
-use super::staff_request::{Question, Reply, StaffRequest, note_list, refused};
+use super::staff_request::{Reply, StaffRequest, note_list, refused};
 use crate::model::text::{list, printable};
 use crate::model::{LearningPlatform, PlatformChange, Registration, Result, SavedPlatform, ToolDetails};
 use crate::report::wide_table;

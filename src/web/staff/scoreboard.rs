@@ -7,7 +7,7 @@ use super::staff_request::StaffRequest;
 use super::{links, releases};
 use crate::model::{Assignment, Result};
 use crate::report::time;
-use crate::web::layout::Page;
+use crate::web::layout::{Page, stale_notice};
 use crate::web::{assets, scoreboard_table};
 
 pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
@@ -21,7 +21,7 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
     let body = html! {
         (scoreboard_table::style_sheet())
         (links::assignment_tabs(&assignment, request.is_a_teacher(), "/scoreboard"))
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #live data-live data-poll=(here) {
             div.actions {
                 a.button href=(here.clone().with("projector", "on")) { "Projector view" }
@@ -53,7 +53,7 @@ async fn projected(request: &StaffRequest, Assignment { name, rules, .. }: &Assi
         (scoreboard_table::style_sheet())
         script type="module" src=(assets::address("staff.js")) {}
         div.projected {
-            p #stale.notice.warning role="status" hidden {}
+            (stale_notice())
             div #live data-live data-poll=(here.clone().with("projector", "on")) {
                 @if let Some(end) = rules.deadline(None) {
                     @if now > end { p.lead { "The contest has ended." } }

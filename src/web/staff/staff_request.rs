@@ -15,8 +15,8 @@ use super::form::Form;
 use super::links::Address;
 use super::uploaded_files::Uploads;
 use crate::model::{
-    AccountId, Assignment, AssignmentName, Class, ClassName, Error, Limits, Note, Result, Scope, StaffRole,
-    zone,
+    AccountId, Assignment, AssignmentName, Class, ClassName, Error, Gradebook, GradebookQuery, Limits, Note,
+    Result, Scope, StaffRole, SuiteName, zone,
 };
 use crate::report::sentence;
 use crate::runner::languages::Languages;
@@ -190,6 +190,16 @@ impl StaffRequest {
         AssignmentName::new(self.asked.text("assignment")).map(Scope::Assignment)
     }
 
+    /// Every student's mark in the assignment that the address names.
+    pub(super) async fn gradebook(&self) -> Result<Gradebook> {
+        self.staff.gradebook(GradebookQuery::all(self.scope()?)).await
+    }
+
+    /// The problem that the address names.
+    pub(super) fn suite_name(&self) -> Result<SuiteName> {
+        SuiteName::new(self.asked.text("suite"))
+    }
+
     pub(super) async fn class(&self) -> Result<Class> {
         let name = ClassName::new(self.asked.text("class"))?;
         self.staff.class(&name).await
@@ -221,58 +231,6 @@ impl StaffRequest {
         let notice = html! { p { (sentence(what)) } (note_list(notes)) };
         Ok(Reply::GoTo(then.with("done", self.web.held.notices.put(self.account(), notice)?).to_string()))
     }
-
-    /// `None` once they have said yes. Until then, the page that asks, and then sends the same form again.
-    pub(super) async fn ask_first(&self, form: &Form, question: Question<'_>) -> Result<Option<Reply>> {
-        self.ask_first_about(form, String::new(), question).await
-    }
-
-    /// The same, and it asks again if `stakes` are no longer what they said yes to.
-    pub(super) async fn ask_first_about(
-        &self,
-        form: &Form,
-        stakes: String,
-        question: Question<'_>,
-    ) -> Result<Option<Reply>> {
-        self.ask_with_field(form, "stakes", stakes, question).await
-    }
-
-    /// `field` carries the stakes through the question. A form that may be asked two questions needs a field for each.
-    pub(super) async fn ask_with_field(
-        &self,
-        form: &Form,
-        field: &str,
-        stakes: String,
-        question: Question<'_>,
-    ) -> Result<Option<Reply>> {
-        let has_said_yes = form.is_on("sure");
-        if has_said_yes && form.text(field) == stakes {
-            return Ok(None);
-        }
-        let body = html! {
-            @if has_said_yes && form.is_on(field) { (changed_meanwhile()) }
-            div.prose { (question.touches) }
-            (form.clone().with(field, stakes).with("sure", "").again(&self.address, html! {
-                button.primary name="sure" value="on" { (question.yes) }
-                a.button href=(question.back) { "Cancel" }
-            }))
-        };
-        let page = Page { is_wide: true, ..Page::new(question.title, body) };
-        Ok(Some(Reply::Page(page.read_by(&self.caller).await?)))
-    }
-}
-
-/// What is asked before anything is destroyed or published.
-pub struct Question<'a> {
-    pub title: &'a str,
-    pub touches: Markup,
-    /// The button's words.
-    pub yes: &'a str,
-    pub back: Address,
-}
-
-pub fn changed_meanwhile() -> Markup {
-    html! { p.notice.warning role="alert" { "This has changed since you were asked, so nothing was done." } }
 }
 
 /// The page of a form that was refused.

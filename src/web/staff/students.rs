@@ -4,16 +4,17 @@ use axum::extract::Request;
 use maud::{Markup, html};
 
 use super::class_moves::{self, consequences};
-use super::classes::{STUDENTS_A_PAGE, roster_fields};
+use super::classes::roster_fields;
+use super::confirming::Question;
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, steps};
-use super::links::{self, Paging};
 use super::moves::Preview;
+use super::paging::{Paging, STUDENTS_A_PAGE};
 use super::people::{name_or_id, person};
 use super::same_person::{self, Confirmed};
-use super::staff_request::{Question, Reply, StaffRequest, refused};
-use super::{cards, extra_time, uploads};
+use super::staff_request::{Reply, StaffRequest, refused};
+use super::{cards, extra_time, links, uploads};
 use crate::identity::class_list::placeholder_id;
 use crate::model::text::{count, printable};
 use crate::model::{

@@ -3,14 +3,13 @@
 use axum::response::{IntoResponse, Response};
 use maud::html;
 
-use super::classes::{STUDENTS_A_PAGE, score_or_status};
-use super::links::{self, Paging};
-use super::people::person;
+use super::links;
+use super::paging::{Paging, STUDENTS_A_PAGE};
+use super::people::{person, score_or_status};
 use super::staff_request::{StaffRequest, note_list};
 use crate::formats::gradebooks::term_csv;
-use crate::web::attachments::attachment;
-
 use crate::model::{Class, Notes, Result, TermColumn, TermGradebook, Weight};
+use crate::web::attachments::attachment;
 use crate::web::layout::Page;
 
 pub async fn show(request: StaffRequest) -> Result<Page> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use crate::formats::files::own_name;
-use crate::model::{Error, Result};
+use crate::model::{Error, Note, Notes, Result};
 
 /// Where loose files go that were chosen together.
 pub const LOOSE: &str = "upload";
@@ -66,5 +66,9 @@ impl Uploads {
                 .replace(&inside(chosen.folder.path()), "")
         };
         self.0.values().fold(message.into(), without)
+    }
+
+    pub fn unprefixed_notes(&self, notes: &[Note]) -> Notes {
+        notes.iter().map(|note| note.reworded(|text| self.unprefixed(text))).collect()
     }
 }

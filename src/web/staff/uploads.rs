@@ -88,7 +88,7 @@ async fn read_file<T: Send + 'static>(
         let table = read(&uploads.required("files")?, limits, &mut notes);
         let table = table
             .map_err(|error| Error::invalid(field, error.note().reworded(|text| uploads.unprefixed(text))))?;
-        Ok((table, notes.iter().map(|note| note.reworded(|text| uploads.unprefixed(text))).collect()))
+        Ok((table, uploads.unprefixed_notes(&notes)))
     })
     .await
 }
@@ -135,15 +135,33 @@ impl IncomingFiles {
     }
 }
 
+fn incomplete(_: multer::Error) -> Error {
+    Error::invalid("form", "the form did not reach the server in full; go back and send it again")
+}
+
+/// Reads a field that is not a file, and adds its size to `total_bytes`, the size of all the form's text so far.
+async fn read_text(field: &mut multer::Field<'_>, total_bytes: &mut usize) -> Result<String> {
+    let mut value = Vec::new();
+    while let Some(chunk) = field.chunk().await.map_err(incomplete)?
+        && *total_bytes <= TEXT_BYTES
+    {
+        *total_bytes += chunk.len();
+        value.extend_from_slice(&chunk);
+    }
+    if *total_bytes > TEXT_BYTES {
+        return Err(Error::limit(format!("the form's text is over the limit of {TEXT_BYTES} bytes")));
+    }
+    Ok(String::from_utf8_lossy(&value).replace("\r\n", "\n"))
+}
+
+/// A form's text fields, its files, and the file field that was refused, if any, with the reason.
 type ReceivedForm = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
 
 /// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
 pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<ReceivedForm> {
     let limits = request.limits();
-    let not_ours =
-        |_| Error::invalid("form", "the form did not reach the server in full; go back and send it again");
     let kind = incoming.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
-    let boundary = multer::parse_boundary(kind).map_err(not_ours)?;
+    let boundary = multer::parse_boundary(kind).map_err(incomplete)?;
     let patience = limits.idle_time();
     let chunks = stream::unfold(incoming.into_body().into_data_stream(), move |mut body| async move {
         Some((tokio::time::timeout(patience, body.next()).await.ok()??, body))
@@ -159,26 +177,16 @@ pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<Receiv
     let mut text_bytes = 0;
     let mut file_bytes = 0;
     let mut files = 0;
-    while let Some(mut field) = fields.next_field().await.map_err(not_ours)? {
+    while let Some(mut field) = fields.next_field().await.map_err(incomplete)? {
         let name = field.name().unwrap_or("").to_owned();
         let Some(file_name) = field.file_name().map(String::from) else {
-            let mut value = Vec::new();
             text_bytes += name.len() + 64;
-            while let Some(chunk) = field.chunk().await.map_err(not_ours)?
-                && text_bytes <= TEXT_BYTES
-            {
-                text_bytes += chunk.len();
-                value.extend_from_slice(&chunk);
-            }
-            if text_bytes > TEXT_BYTES {
-                return Err(Error::limit(format!("the form's text is over the limit of {TEXT_BYTES} bytes")));
-            }
-            values.push((name, String::from_utf8_lossy(&value).replace("\r\n", "\n")));
+            values.push((name, read_text(&mut field, &mut text_bytes).await?));
             continue;
         };
-        // A file field that is left empty is sent too, with no name.
         let known = FILE_FIELDS.into_iter().find(|known| *known == name.trim_end_matches(AS_FOLDER));
         let Some(known) = known else { continue };
+        // A file field that is left empty is sent too, with no name.
         if file_name.is_empty() || fault.is_some() {
             continue;
         }
@@ -190,7 +198,7 @@ pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<Receiv
                 Entry::Vacant(first) => first.insert(IncomingFiles::new(request)?),
             };
             let mut file = own.create(&file_name)?;
-            while let Some(chunk) = field.chunk().await.map_err(not_ours)? {
+            while let Some(chunk) = field.chunk().await.map_err(incomplete)? {
                 file_bytes += chunk.len();
                 limits.check(limit, file_bytes, "the upload")?;
                 file.write_all(&chunk).map_err(disk_error)?;

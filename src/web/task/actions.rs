@@ -237,7 +237,6 @@ impl Request {
             part: Some(self.student.part(&self.name).await?),
             author: self.student.id().clone().into(),
             handed_in: None,
-
             work: self.work(file).await?,
             hunt: false,
         };

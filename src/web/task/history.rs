@@ -3,7 +3,6 @@
 use maud::{Markup, html};
 
 use super::form::Action;
-
 use crate::model::text::{count, how_late, printable, some_of};
 use crate::model::{RunId, Verdict};
 use crate::report::{block, comment, time, verdict};

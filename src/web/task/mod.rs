@@ -2,10 +2,12 @@
 
 mod actions;
 pub mod console;
+pub mod drafts;
 mod form;
 mod history;
 mod languages;
 mod outcome;
+mod receiving;
 pub mod released;
 pub mod start;
 mod statement;
@@ -13,36 +15,29 @@ mod uploading;
 mod view;
 mod workspace;
 
-use std::time::{Duration, Instant};
-
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
-
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
 use maud::html;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::actions::{Done, Request};
 pub use self::form::Action;
 use self::form::TaskForm;
+use self::receiving::{Received, own_student, receive, receive_program};
 use self::view::{Extras, Notice};
+use super::attachments::file_of_a_statement;
 use super::failure::{Failure, PageResult};
 use super::layout::{Page, in_textarea};
 use super::links::{self, Asked};
 use super::replay::for_the_stepper;
-use super::statement_file::file_of_a_statement;
 use super::visitor::Visitor;
 use super::{Web, sign_in};
-use crate::model::{
-    Draft, DraftFile, Error, Limit, NewTry, Result, SavedDraft, Scope, StudentId, TaskName, text,
-};
-use crate::service::{BrowserCookies, Caller, Student};
-
-/// Somebody who is not signed in must not hold one of the few places for long.
-const STRANGERS_PATIENCE: Duration = Duration::from_secs(60);
+use crate::model::{DraftFile, Error, NewTry, Scope, TaskName, text};
+use crate::service::{BrowserCookies, Student};
 
 pub async fn show(
     State(web): State<Web>,
@@ -69,50 +64,6 @@ pub async fn statement_file(Visitor(caller): Visitor, Query(asked): Query<Asked>
     let bytes =
         caller.student()?.statement_file(&Scope::Assignment(assignment), part.as_ref(), &asked.file).await?;
     Ok(file_of_a_statement(&asked.file, bytes))
-}
-
-/// A form, with the student whose it is if they are the one who is signed in.
-struct Received {
-    form: TaskForm,
-    student: Option<Student>,
-    /// When it would have been whole, had the judge not kept it waiting.
-    arrived: Timestamp,
-}
-
-async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> PageResult<Received> {
-    let began = Instant::now();
-    let limits = web.service.limits();
-    let caller = web.caller(headers).await;
-    let held_for = began.elapsed();
-    let mut form = match caller {
-        Ok(_) => TaskForm::read(headers, body, true, limits).await?,
-        Err(_) => {
-            let busy = || {
-                Error::unauthenticated("you are not signed in; go back, copy your program, and sign in again")
-            };
-            let _place = web.strangers.try_acquire().map_err(|_| busy())?;
-            let read = tokio::time::timeout(STRANGERS_PATIENCE, TaskForm::read(headers, body, false, limits));
-            read.await.ok().and_then(Result::ok).ok_or_else(busy)?
-        }
-    };
-    let arrived = web.service.now() - held_for;
-    if let Some(typed) = &mut form.typed {
-        languages::apply_choice(&web.service.languages(), typed, &form.language);
-    }
-    let student = match caller {
-        Err(Error::Unauthenticated(_)) => None,
-        caller => {
-            own_student(caller, &form).map_err(|error| Failure::from(error).keeping(form.typed_source()))?
-        }
-    };
-    Ok(Received { form, student, arrived })
-}
-
-/// `None` if the page was opened by another student than the one who is signed in now.
-fn own_student(caller: Result<Caller>, form: &TaskForm) -> Result<Option<Student>> {
-    let student = caller?.student()?;
-    let owner = form.student.as_ref().map(StudentId::new).transpose()?;
-    Ok(owner.is_none_or(|owner| student.is(&owner)).then_some(student))
 }
 
 pub async fn act(
@@ -188,7 +139,11 @@ async fn sign_in_again(
         Ok(None) | Err(Error::Unauthenticated(_)) => {}
         Err(other) => return Err(other.into()),
     }
-    let body = html! { form #sign-in method="post" action=(links::task(&asked.task()?)) enctype="multipart/form-data" {
+    Ok(sign_in_page(&asked.task()?, &form).into_response())
+}
+
+fn sign_in_page(name: &TaskName, form: &TaskForm) -> Page {
+    let body = html! { form #sign-in method="post" action=(links::task(name)) enctype="multipart/form-data" {
         p.notice {
             "Your sign-in has ended, so nothing was saved or submitted. Sign in again"
             @if let Some(student) = &form.student { " as " (text::printable(student)) } " to go on."
@@ -206,22 +161,7 @@ async fn sign_in_again(
             }
         }
     } };
-    Ok(Page { status: StatusCode::UNAUTHORIZED, ..Page::new("Sign in again", body) }.into_response())
-}
-
-/// For a request that a script makes. Gives the student, their program, and the rest of the form.
-async fn receive_program(
-    web: &Web,
-    headers: &HeaderMap,
-    body: Body,
-) -> PageResult<(Student, DraftFile, TaskForm)> {
-    let Received { mut form, student, .. } = receive(web, headers, body).await?;
-    let student = student.ok_or(Error::unauthenticated("your sign-in has ended"))?;
-    let typed = form.typed.take().ok_or_else(|| match form.is_cut {
-        true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
-        false => Error::invalid("source", "the form has no program"),
-    })?;
-    Ok((student, typed, form))
+    Page { status: StatusCode::UNAUTHORIZED, ..Page::new("Sign in again", body) }
 }
 
 /// Traces what is in the editor, on the test that the address names or else on the student's own input.
@@ -238,31 +178,4 @@ pub async fn replay(
         student.try_program(NewTry { test: asked.test.clone(), trace: true, ..new }).await?,
         own_input,
     )
-}
-
-/// For the script that saves as they type.
-pub async fn save_draft(
-    State(web): State<Web>,
-    Query(asked): Query<Asked>,
-    headers: HeaderMap,
-    body: Body,
-) -> PageResult<Json<Value>> {
-    let (student, typed, form) = receive_program(&web, &headers, body).await?;
-    let SavedDraft { id, kept_other } = student.save_draft(asked.task()?, typed, form.edit).await?;
-    Ok(Json(json!({"id": id.0, "keptOther": kept_other})))
-}
-
-/// For a tab that is looked at again, and may have fallen behind another.
-pub async fn latest_draft(
-    State(web): State<Web>,
-    Query(asked): Query<Asked>,
-    headers: HeaderMap,
-) -> PageResult<Json<Value>> {
-    let student = web.caller(&headers).await?.student()?;
-    let draft = student.draft(&asked.task()?, None).await?.map(|Draft { id, file, .. }| {
-        let files =
-            Vec::from_iter(file.texts().map(|(name, source)| json!({"name": name, "source": source})));
-        json!({"id": id.0, "files": files})
-    });
-    Ok(Json(json!({"student": student.id().as_str(), "draft": draft})))
 }

@@ -26,8 +26,8 @@ use crate::model::{
 };
 use crate::report::time;
 use crate::service::Teacher;
+use crate::web::attachments::file_of_a_statement;
 use crate::web::layout::Page;
-use crate::web::statement_file::file_of_a_statement;
 
 /// One request to the editor.
 struct Editor {

@@ -16,17 +16,15 @@ use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 
 use self::view::{SELECTIONS, View};
-use super::classes::STUDENTS_A_PAGE;
 use super::fields::hidden;
-use super::links::{self, Paging};
-use super::publishing;
+use super::paging::{Paging, STUDENTS_A_PAGE};
 use super::staff_request::StaffRequest;
+use super::{links, publishing};
 use crate::model::text::{count, printable};
 use crate::model::{Grid, Result, RunSummary, StudentId};
 use crate::report;
 use crate::report::with_code;
-use crate::web::layout::Page;
-use crate::web::layout::disk_notice;
+use crate::web::layout::{Page, disk_notice, stale_notice};
 use crate::web::{Web, assets, links as own_links};
 
 /// However busy the class, a page hears no more often than this.
@@ -87,7 +85,7 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
 /// A script fetches it again whenever something has been stored.
 fn live(content: Markup) -> Markup {
     html! {
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         div #live data-region data-live { (content) }
     }
 }

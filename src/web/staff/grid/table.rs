@@ -7,8 +7,7 @@ use super::view::View;
 use crate::model::text::count;
 use crate::model::{Grid, GridRow, GroupResult, MarkStatus};
 use crate::report::{group_name, judged, mark_note, obstacle, optional};
-use crate::web::staff::classes::score_or_status;
-use crate::web::staff::people::person;
+use crate::web::staff::people::{person, score_or_status};
 
 /// A part with more groups than this is shown by its score alone.
 const MOST_GROUPS: usize = 12;

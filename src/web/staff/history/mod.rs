@@ -16,7 +16,7 @@ use super::staff_request::StaffRequest;
 use crate::model::{CountKey, Member, Result};
 use crate::report::optional;
 use crate::web::advice::note_sentence;
-use crate::web::layout::Page;
+use crate::web::layout::{Page, stale_notice};
 
 /// The most students that are offered when a name fits several.
 const STUDENTS_OFFERED: usize = 50;
@@ -51,7 +51,7 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
     let is_live = request.asked.is_on("live");
     Ok(html! {
         (views(request, &search))
-        @if is_live { p #stale.notice.warning role="status" hidden {} }
+        @if is_live { (stale_notice()) }
         div #live data-region data-live[is_live] { (found) }
         p.actions {
             a.button href=(search.address.clone().on("/history.csv")) { "Download as CSV" }

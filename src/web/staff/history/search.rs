@@ -87,7 +87,8 @@ impl PageSearch {
         let unit = HistoryUnit::cases_if(
             asked.is_on("cases") || filter.selects_cases() || key == Some(CountKey::Case),
         );
-        let (address, zone) = (address_of(asked), asked.zone(&request.zone));
+        let address = address_of(asked);
+        let zone = asked.zone(&request.zone);
         Ok(AskedSearch::For(Box::new(Self { filter, unit, key, address, zone })))
     }
 
@@ -131,7 +132,8 @@ impl PageSearch {
     }
 
     pub async fn counts(&self, request: &StaffRequest, key: CountKey, most: usize) -> Result<Counts> {
-        let (filter, zone) = (self.filter.clone(), self.zone.clone());
+        let filter = self.filter.clone();
+        let zone = self.zone.clone();
         request.staff.counts(CountQuery { filter, unit: self.unit, key, zone, most }).await
     }
 }

@@ -9,9 +9,9 @@ use crate::model::text::printable;
 use crate::model::{MarkingState, Result, is_in_section, sections_in};
 use crate::report::wide_table;
 use crate::web::layout::Page;
-use crate::web::staff::classes::STUDENTS_A_PAGE;
 use crate::web::staff::fields::hidden;
-use crate::web::staff::links::{self, Paging};
+use crate::web::staff::links;
+use crate::web::staff::paging::{Paging, STUDENTS_A_PAGE};
 use crate::web::staff::staff_request::StaffRequest;
 
 pub async fn page(request: &StaffRequest, route: &MarkingRoute) -> Result<Page> {

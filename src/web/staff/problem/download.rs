@@ -3,13 +3,13 @@
 use axum::response::Response;
 
 use crate::formats::problems::{ExportedFile, export, is_a_script};
-use crate::model::{Result, SuiteName};
+use crate::model::Result;
 use crate::web::staff::archive;
 use crate::web::staff::staff_request::StaffRequest;
 
 pub async fn send(request: StaffRequest) -> Result<Response> {
     let teacher = request.teacher()?;
-    let name = SuiteName::new(request.asked.text("suite"))?;
+    let name = request.suite_name()?;
     let exported = export(&teacher.stored_problem(&name).await?, true, request.languages.clone());
     let mut zip = archive::begin(&request)?;
     for (path, content) in exported.files {

@@ -11,25 +11,22 @@ use axum::extract::Request;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use self::about::{about, to_set};
+use self::about::{about, rendered_statement, to_set};
+use super::confirming::Question;
 use super::fields::button;
 use super::form::{Form, blame};
 use super::home::{Step, steps};
-use super::links::{self, Paging};
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::links;
+use super::paging::Paging;
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::{count, printable, shorten};
 use crate::model::{MOST_AUDITED, ProblemRight, Python, Result, Scope, Suite, SuiteName};
 use crate::report::{group_name, optional, wide_table};
 use crate::service::{CaseQuery, Teacher};
+use crate::web::attachments::file_of_a_statement;
 use crate::web::layout::Page;
-use crate::web::markdown;
-use crate::web::statement_file::file_of_a_statement;
 
 const TESTS_A_PAGE: usize = 100;
-
-fn name(request: &StaffRequest) -> Result<SuiteName> {
-    SuiteName::new(request.asked.text("suite"))
-}
 
 pub async fn show(request: StaffRequest) -> Result<Page> {
     page(&request, &Form::default(), None).await
@@ -38,7 +35,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
 /// `checked` is the result of an audit or of grading the examples, if one was asked for.
 async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> Result<Page> {
     let teacher = request.teacher()?;
-    let suite = teacher.suite(&name(request)?, None).await?;
+    let suite = teacher.suite(&request.suite_name()?, None).await?;
     let Suite { name, settings, .. } = &suite;
     let here = links::suite(name);
     let package = teacher.package(&suite).await?;
@@ -56,7 +53,7 @@ async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> R
     let may_delete = !suite.built_in && right == Some(ProblemRight::Own);
     let can_be_audited =
         package.as_ref().map_or(checked.is_none(), |package| package.wrong_examples().next().is_some());
-    let statement = request.staff.statement(&Scope::Suite(name.clone())).await?;
+    let statement = rendered_statement(request, name).await?;
     let mut tags = form.of("tag");
     if tags.fault.is_none() {
         tags.set("tags", teacher.tags(name).await?.join(", "));
@@ -85,9 +82,7 @@ async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> R
         (versions::section(request, &suite).await?)
         @if let Some(checked) = checked { (checked) }
         h2 { "What students read" }
-        details open[is_editable] { summary { "The statement" } div.statement.prose {
-            (markdown::render(&statement, &|file| here.clone().on("/suite/file").with("file", file).to_string()))
-        } }
+        details open[is_editable] { summary { "The statement" } div.statement.prose { (statement) } }
         (tests(request, &teacher, &suite).await?)
         (sharing::section(&teacher, &suite, form).await?)
         @if may_change { h2 { "Tags" } (tags.post(&here, html! {
@@ -141,7 +136,7 @@ async fn tests(request: &StaffRequest, teacher: &Teacher, suite: &Suite) -> Resu
 
 pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
     let teacher = request.teacher()?;
-    let suite = teacher.suite(&name(&request)?, None).await?;
+    let suite = teacher.suite(&request.suite_name()?, None).await?;
     let form = Form::read(&request, incoming).await?;
     let title = match form.action() {
         "audit" | "mend" => "Checking the tests",
@@ -210,6 +205,6 @@ pub async fn statement_file(request: StaffRequest) -> Result<Response> {
     let file = request.asked.text("file");
     Ok(file_of_a_statement(
         file,
-        request.staff.statement_file(&Scope::Suite(name(&request)?), None, file).await?,
+        request.staff.statement_file(&Scope::Suite(request.suite_name()?), None, file).await?,
     ))
 }

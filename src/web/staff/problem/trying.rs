@@ -5,14 +5,13 @@ use axum::extract::Request;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::about::{is_own, to_set};
+use super::about::{is_own, rendered_statement, to_set};
 use super::versions;
 use crate::model::text::printable;
-use crate::model::{Grading, NewTry, Result, Scope, SourceFile, Suite, SuiteName};
+use crate::model::{Grading, NewTry, Result, Scope, SourceFile, Suite};
 use crate::report::{compiler_words, optional, sentence, verdict, wide_table};
 use crate::web::failure::PageResult;
 use crate::web::layout::Page;
-use crate::web::markdown;
 use crate::web::replay::for_the_stepper;
 use crate::web::staff::form::{Form, blame};
 use crate::web::staff::links;
@@ -23,7 +22,7 @@ use crate::web::tried::{TryReplays, of_try};
 const FAILURES_LISTED: usize = 20;
 
 async fn suite(request: &StaffRequest) -> Result<Suite> {
-    request.teacher()?.suite(&SuiteName::new(request.asked.text("suite"))?, None).await
+    request.teacher()?.suite(&request.suite_name()?, None).await
 }
 
 /// The program's box opens with the starter code, as a student's editor does.
@@ -40,7 +39,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
 
 async fn page(request: &StaffRequest, suite: &Suite, form: &Form, outcome: Markup) -> Result<Page> {
     let here = links::suite(&suite.name);
-    let statement = request.staff.statement(&Scope::Suite(suite.name.clone())).await?;
+    let statement = rendered_statement(request, &suite.name).await?;
     let languages =
         request.languages.all().filter_map(|language| Some((language.extensions.first()?, &language.title)));
     let fields = html! {
@@ -60,7 +59,7 @@ async fn page(request: &StaffRequest, suite: &Suite, form: &Form, outcome: Marku
         }
         (versions::offer_to_move(request, suite).await?)
         div.halves {
-            div.statement.prose { (markdown::render(&statement, &|file| here.clone().on("/suite/file").with("file", file).to_string())) }
+            div.statement.prose { (statement) }
             div { (form.post(&here.clone().on("/suite/try").at("outcome"), fields)) div #outcome { (outcome) } }
         }
     };

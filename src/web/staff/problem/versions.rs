@@ -3,16 +3,15 @@
 use maud::{Markup, html};
 
 use crate::model::text::{count, printable};
-use crate::model::{
-    Assignment, Move, Note, Regrade, RegradeProgress, Regraded, Result, Scope, Suite, SuiteName,
-};
+use crate::model::{Assignment, Note, Regrade, Regraded, Result, Scope, Suite, SuiteName};
 use crate::report::sentence;
 use crate::web::staff::background::TaskProgress;
+use crate::web::staff::confirming::changed_meanwhile;
 use crate::web::staff::fields::button;
 use crate::web::staff::form::Form;
-use crate::web::staff::links;
 use crate::web::staff::moves::moves_table;
-use crate::web::staff::staff_request::{Reply, StaffRequest, changed_meanwhile, note_list};
+use crate::web::staff::staff_request::{Reply, StaffRequest, note_list};
+use crate::web::staff::{links, regrading};
 
 /// The assignments that have the problem, each with the version that it uses.
 async fn users(request: &StaffRequest, suite: &Suite) -> Result<Vec<(Assignment, i64)>> {
@@ -88,13 +87,7 @@ async fn regrade(
         force: false,
         began_after: None,
     };
-    let report = |progress: RegradeProgress| {
-        counter.set(progress.done, progress.total);
-        std::future::ready(Ok(()))
-    };
-    let mut regraded = request.teacher()?.regrade(wanted, report).await?;
-    regraded.moves.retain(Move::changes_the_mark);
-    Ok(regraded)
+    regrading::run(request, wanted, counter).await
 }
 
 async fn offer(

@@ -1,6 +1,7 @@
 //! One student's work in one assignment.
 
 mod attempt;
+mod comments;
 mod rulings;
 mod source;
 mod stranger;
@@ -10,21 +11,18 @@ use axum::extract::Request;
 use maud::{Markup, html};
 
 pub use self::source::HighlightedFile;
-use super::classes::score_or_status;
-use super::form::{Form, blame};
+use super::form::Form;
 use super::grid::view::View;
 use super::links::{self, Address};
-use super::moves::{Preview, moved_marks};
-use super::people::name_and_id;
-use super::staff_request::{Question, Reply, StaffRequest, refused};
+use super::people::{name_and_id, score_or_status};
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::model::text::{how_late, long_duration, printable};
 use crate::model::{
-    Advice, AssignmentName, CommentId, Decision, DraftFile, Error, GridRow, Mark, NewComment, NewRuling,
-    Notes, Recipients, Result, RulingOutcome, RunId, SourceFile, StudentId, StudentWork, TaskName,
-    VisibleMarks, text,
+    AssignmentName, DraftFile, GridRow, Mark, Recipients, Result, RunId, SourceFile, StudentId, StudentWork,
+    TaskName, VisibleMarks,
 };
 use crate::report::{self, optional, sentence, time, verdict};
-use crate::web::layout::Page;
+use crate::web::layout::{Page, stale_notice};
 use crate::web::own_marks::Offers;
 
 fn student(request: &StaffRequest) -> Result<StudentId> {
@@ -61,7 +59,7 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
             a.button href=(links::work(name, &work.mark.student).on("/work/seen")) { "See it as the student does" }
         }
         @if sent.action() != "comment" && !rulings::ACTIONS.contains(&sent.action()) { (sent.problem()) }
-        p #stale.notice.warning role="status" hidden {}
+        (stale_notice())
         p #unsaved.notice.warning role="alert" hidden { "You have typed something that is not saved. Save it or clear it before you go to another student." }
         // The script refreshes the page from this address, so the attempt on show stays the same.
         div.marking data-refresh=(here) {
@@ -171,11 +169,10 @@ async fn drafts(request: &StaffRequest, work: &StudentWork) -> Result<Markup> {
         let draft = request.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
         found.extend(draft.filter(|draft| draft.file.has_any_text()).map(|draft| (&part.suite, draft.file)));
     }
-    let listing = |file: HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
         h2 { "Draft for " (part) " " span.aside { "Not submitted, so it has no mark" } }
-        (listing(HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &request.languages).await?))
-        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(HighlightedFile::of(file, &request.languages).await?)) }
+        (HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &request.languages).await?.plain_listing())
+        @for file in &others { h3 { (printable(&file.file_name)) } (HighlightedFile::of(file, &request.languages).await?.plain_listing()) }
     } })
 }
 
@@ -183,84 +180,16 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
     let assignment = request.assignment().await?;
     let form = Form::read(&request, incoming).await?;
     let done = match form.action() {
-        "comment" => comment(&request, &form).await,
-        "remove-comment" => remove_comment(&request, &form).await,
+        "comment" => comments::add(&request, &form).await,
+        "remove-comment" => comments::remove(&request, &form).await,
         "grade-file" => ungraded::grade(&request, &form, &assignment.name, &student(&request)?).await,
         "remove-stranger" => stranger::remove(&request, &form, &student(&request)?).await,
-        _ => rule(&request, &form, assignment.name).await,
+        _ => rulings::save(&request, &form, assignment.name).await,
     };
     match done {
         Ok(reply) => Ok(reply),
         Err(error) => refused(page(&request, &form.refusing(error)?).await),
     }
-}
-
-async fn rule(request: &StaffRequest, form: &Form, assignment: AssignmentName) -> Result<Reply> {
-    let new = rulings::read(request, form, assignment, student(request)?)?;
-    let about_the_time = |error: Error| {
-        if error.note().advice == Some(Advice::ChooseLaterTime) { blame("due")(error) } else { error }
-    };
-    // A teacher who types a mark, or excuses a student, has already said what the mark is to be.
-    if !matches!(new.decision, Decision::Score(.., Some(_)) | Decision::Excuse(..)) {
-        let dry_run = NewRuling { dry_run: true, ..new.clone() };
-        let RulingOutcome { moves, warnings, .. } =
-            request.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
-        let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
-        let title = match new.decision {
-            Decision::Void(_) => "Void this attempt?",
-            Decision::Restore(_) => "Count this attempt again?",
-            Decision::Extend(..) => "Give this extension?",
-            Decision::Lateness(..) => "Change how late this attempt was?",
-            _ => "Change this mark?",
-        };
-        if let Some(asking) =
-            request.ask_before_moving(form, preview, title, "Yes, change it", address(request)?).await?
-        {
-            return Ok(asking);
-        }
-    }
-    let RulingOutcome { ruling, moves, .. } =
-        request.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
-    let work = request.staff.student_work(&request.scope()?, &ruling.student).await?;
-    let what = format!("You {}", rulings::in_words(&ruling.effect, &work));
-    request.done(address(request)?, &what, &Notes::from_iter(moved_marks(&moves)))
-}
-
-async fn comment(request: &StaffRequest, form: &Form) -> Result<Reply> {
-    let run = form.whole_number("run")?.map(RunId).ok_or_else(Form::unknown_action)?;
-    let file = form.is_on("file").then(|| form.text("file").into());
-    let new = NewComment {
-        run,
-        file,
-        line: form.whole_number("line")?,
-        text: form.text("text").trim_end().into(),
-        by: request.signature(),
-    };
-    let added = request.staff.add_comment(new, &form.request_id()).await.map_err(blame("text"))?;
-    Ok(Reply::GoTo(format!("{}#comment-{}", address(request)?, added.id)))
-}
-
-async fn remove_comment(request: &StaffRequest, form: &Form) -> Result<Reply> {
-    let id = form.whole_number("comment")?.map(CommentId);
-    let run = request.asked.whole_number("run")?.map(RunId);
-    let all = request.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
-    let comment = all.iter().find(|comment| Some(comment.id) == id);
-    let comment = comment.ok_or_else(|| Error::not_found("that comment has been removed already"))?;
-    if !request.staff.removable_comments(comment.run).await?.contains(&comment.id) {
-        return Err(Error::denied("an assistant can remove only their own comments"));
-    }
-    let touches = html! { div.comment { p { (report::typed_text(&comment.text)) } } p { "This cannot be undone. The student may have read the comment already." } };
-    if let Some(asking) = request
-        .ask_first(
-            form,
-            Question { title: "Remove this comment?", touches, yes: "Remove it", back: address(request)? },
-        )
-        .await?
-    {
-        return Ok(asking);
-    }
-    request.staff.remove_comment(comment.id, &form.request_id()).await?;
-    request.done(address(request)?, "The comment is removed", &[])
 }
 
 pub async fn as_seen(request: StaffRequest) -> Result<Page> {

@@ -2,20 +2,21 @@
 
 use maud::{Markup, html};
 
+use super::{address, student};
 use crate::model::text::printable;
 use crate::model::{
-    AssignmentName, AttemptSummary, Decision, Error, NewRuling, Points, Result, RulingEffect, RunId,
-    StudentId, StudentWork,
+    Advice, AssignmentName, AttemptSummary, Decision, Error, NewRuling, Notes, Points, Result, RulingEffect,
+    RulingOutcome, RunId, StudentId, StudentWork,
 };
-use crate::report::time;
-use crate::report::typed_text;
+use crate::report::{sentence, time, typed_text};
 use crate::scoring::Rulings;
 use crate::service::signed_by;
 use crate::web::staff::fields::hidden;
-use crate::web::staff::form::{Form, clock_text};
+use crate::web::staff::form::{Form, blame, clock_text};
 use crate::web::staff::lateness;
 use crate::web::staff::links::Address;
-use crate::web::staff::staff_request::StaffRequest;
+use crate::web::staff::moves::{Preview, moved_marks};
+use crate::web::staff::staff_request::{Reply, StaffRequest};
 
 pub const ACTIONS: [&str; 9] =
     ["late", "time", "set", "clear", "excuse", "void", "restore", "extend", "attempts"];
@@ -86,7 +87,7 @@ pub fn forms(
 }
 
 /// Names an attempt by its number on the student's page.
-pub fn in_words(effect: &RulingEffect, work: &StudentWork) -> String {
+fn in_words(effect: &RulingEffect, work: &StudentWork) -> String {
     let attempt = |run| {
         let place = work.attempts.iter().position(|attempt| attempt.all_runs.contains(run));
         place.map_or("an attempt".into(), |place| format!("attempt {}", place + 1))
@@ -105,7 +106,7 @@ pub fn log(work: &StudentWork) -> Markup {
     html! { @if !work.rulings.is_empty() {
         h2 { "Changes made by staff" }
         @for ruling in work.rulings.iter().rev() { div.logged {
-            p { (crate::report::sentence(&in_words(&ruling.effect, work))) }
+            p { (sentence(&in_words(&ruling.effect, work))) }
             p.aside { (printable(signed_by(ruling.label.as_deref(), &ruling.by))) ", " (time(ruling.created)) }
             @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (typed_text(&ruling.reason)) } }
             @if let Some(comment) = &ruling.comment { p.comment { span.aside { "For the student: " } (typed_text(comment)) } }
@@ -113,7 +114,38 @@ pub fn log(work: &StudentWork) -> Markup {
     } }
 }
 
-pub fn read(
+pub async fn save(request: &StaffRequest, form: &Form, assignment: AssignmentName) -> Result<Reply> {
+    let new = read(request, form, assignment, student(request)?)?;
+    let about_the_time = |error: Error| {
+        if error.note().advice == Some(Advice::ChooseLaterTime) { blame("due")(error) } else { error }
+    };
+    // A teacher who types a mark, or excuses a student, has already said what the mark is to be.
+    if !matches!(new.decision, Decision::Score(.., Some(_)) | Decision::Excuse(..)) {
+        let dry_run = NewRuling { dry_run: true, ..new.clone() };
+        let RulingOutcome { moves, warnings, .. } =
+            request.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
+        let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
+        let title = match new.decision {
+            Decision::Void(_) => "Void this attempt?",
+            Decision::Restore(_) => "Count this attempt again?",
+            Decision::Extend(..) => "Give this extension?",
+            Decision::Lateness(..) => "Change how late this attempt was?",
+            _ => "Change this mark?",
+        };
+        if let Some(asking) =
+            request.ask_before_moving(form, preview, title, "Yes, change it", address(request)?).await?
+        {
+            return Ok(asking);
+        }
+    }
+    let RulingOutcome { ruling, moves, .. } =
+        request.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
+    let work = request.staff.student_work(&request.scope()?, &ruling.student).await?;
+    let what = format!("You {}", in_words(&ruling.effect, &work));
+    request.done(address(request)?, &what, &Notes::from_iter(moved_marks(&moves)))
+}
+
+fn read(
     request: &StaffRequest,
     form: &Form,
     assignment: AssignmentName,

@@ -74,6 +74,11 @@ impl HighlightedFile {
         Self { lines: lines.iter().map(render).collect(), rest: rest.into() }
     }
 
+    /// The lines with their numbers, and with no links or comments.
+    pub fn plain_listing(&self) -> Markup {
+        self.listing(|line| html! { span { (line) } }, |_| None)
+    }
+
     /// `number` writes a line's number, and `under` whatever stands under that line.
     pub fn listing(&self, number: impl Fn(i64) -> Markup, under: impl Fn(i64) -> Option<Markup>) -> Markup {
         html! {

@@ -4,11 +4,12 @@ use maud::{Markup, html};
 
 use crate::model::text::{count, printable};
 use crate::model::{Result, StudentId, StudentWork};
+use crate::web::staff::confirming::Question;
 use crate::web::staff::fields::button;
 use crate::web::staff::form::Form;
 use crate::web::staff::links::{self, Address};
 use crate::web::staff::people::name_and_id;
-use crate::web::staff::staff_request::{Question, Reply, StaffRequest};
+use crate::web::staff::staff_request::{Reply, StaffRequest};
 
 pub async fn offer(request: &StaffRequest, work: &StudentWork, here: &Address) -> Result<Markup> {
     let is_a_stranger = request.teacher()?.is_off_roster(&work.assignment.name, &work.mark.student).await?;

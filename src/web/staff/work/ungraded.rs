@@ -30,7 +30,7 @@ pub async fn render(
         @for file in files {
             @let name = printable(&file.file_name);
             h3 { (name) }
-            (HighlightedFile::of(file, &request.languages).await?.listing(|line| html! { span { (line) } }, |_| None))
+            (HighlightedFile::of(file, &request.languages).await?.plain_listing())
             @if let Some(fingerprint) = fingerprint.filter(|_| request.is_a_teacher()) { (form.post(here, html! {
                 (hidden("submission", hex::encode(fingerprint.0)))
                 (hidden("file", &file.file_name))
