@@ -13,7 +13,7 @@ use crate::model::Digester;
 use crate::report::{SLIDER_SCRIPT, STYLE_SHEET};
 use crate::tasks::blocking;
 
-/// One file.
+/// A file that the pages load.
 struct Asset {
     name: &'static str,
     bytes: &'static [u8],
@@ -65,7 +65,8 @@ static ASSETS: LazyLock<Vec<Asset>> = LazyLock::new(|| {
     ])
 });
 
-/// A hash of them all. It is in every asset's address, so they can name each other and be kept for ever.
+/// A hash of all the assets. It is part of every asset's address, so assets can link to each other by relative paths,
+/// and browsers can cache them for ever.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mut digester = Digester::default();
     ASSETS.iter().for_each(|asset| _ = digester.add(asset.name).add(asset.bytes));

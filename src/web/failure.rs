@@ -50,12 +50,12 @@ impl Failure {
         Self { status, message: sentence(message), typed: None }
     }
 
-    /// With what to do about it.
+    /// Adds a sentence that says what to do next.
     pub fn advising(self, advice: &str) -> Self {
         Self { message: html! { (self.message) " " (advice) }, ..self }
     }
 
-    /// A limit on size has a status of its own.
+    /// Reports a limit error as 413, for limits that are on size rather than on rate.
     pub fn of_size(error: Error) -> Self {
         match error {
             Error::Limit(_) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, &for_pages(&error.note())),

@@ -1,4 +1,4 @@
-//! What holds for every request and every answer, whichever page it is for.
+//! The checks on every request and the security headers on every response.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
@@ -16,11 +16,11 @@ use crate::tasks::contain_panic;
 pub struct Site {
     pub has_tls: bool,
     pub port: u16,
-    /// That of a proxy in front of it, or its own name on the network.
+    /// The address of a proxy in front of the daemon, or the daemon's own name on the network.
     pub public_url: Option<SiteUrl>,
     /// Whoever can make a request is an administrator.
     pub no_auth: bool,
-    /// It keeps apart the cookies of two daemons on one host.
+    /// Goes into the cookies' names, so that two daemons on one host do not share cookies.
     pub folder_id: String,
 }
 
@@ -54,7 +54,7 @@ impl Site {
     }
 
     fn admit(&self, request: &Request) -> Result<()> {
-        // Any site can have its own name point at this machine, and so become this origin.
+        // This stops DNS rebinding, in which another site points its own name at this machine to become same-origin.
         let is_own_address = |site: SiteUrl| site.is_loopback() && site.port() == Some(self.port);
         if self.no_auth && !self.addressed(request).is_some_and(is_own_address) {
             return Err(Error::denied(format!(
@@ -73,7 +73,7 @@ impl Site {
     }
 }
 
-/// One that is not text is given as empty, which matches nothing.
+/// A header's value. A value that is not valid text is returned as empty, so it matches nothing.
 fn text<'a>(request: &'a Request, header: &str) -> Option<&'a str> {
     request.headers().get(header).map(|value| value.to_str().unwrap_or(""))
 }

@@ -1,4 +1,4 @@
-//! The first page: a student's assignments. Staff have one of their own.
+//! A student's home page, which lists their assignments. The home page for staff is in `staff/home.rs`.
 
 use std::cmp::Reverse;
 

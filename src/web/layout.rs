@@ -1,4 +1,4 @@
-//! What every page has around it.
+//! The frame of every page: its head, its header and its menu.
 
 use axum::Extension;
 use axum::http::StatusCode;
@@ -11,7 +11,7 @@ use crate::model::{Result, StaffRole, StudentId, WAITS_FOR_THE_DISK, random_hex}
 use crate::report::sentence;
 use crate::service::Caller;
 
-/// Each with its address.
+/// An entry in the staff menu: its title and its address.
 type Section = (&'static str, &'static str);
 
 fn sections_for(role: Option<StaffRole>) -> Vec<Section> {
@@ -33,7 +33,7 @@ pub struct Reader {
     shown_as: String,
     student: Option<StudentId>,
     can_sign_out: bool,
-    /// A student has none.
+    /// The menu, which is empty for a student.
     sections: Vec<Section>,
 }
 
@@ -145,7 +145,8 @@ impl IntoResponse for Page {
     }
 }
 
-/// A parser drops a line end that comes straight after the tag, so one is put there.
+/// The content of a `textarea`. Browsers drop a newline that directly follows the tag, so this adds one to protect the
+/// text's own.
 pub fn in_textarea(text: &str) -> Markup {
     html! { "\n" (text) }
 }

@@ -77,13 +77,13 @@ pub fn run(run: RunId) -> String {
     format!("/runs/{run}")
 }
 
-/// What an address may say after its `?`.
+/// The query parameters of the students' pages.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Asked {
     assignment: String,
     part: Option<String>,
-    /// One that the statement links to.
+    /// The name of a file that the statement links to.
     pub file: String,
     /// The sample or visible test to replay.
     pub test: Option<String>,
@@ -95,7 +95,7 @@ pub struct Asked {
     pub all: bool,
     /// The work that was just sent had been submitted before.
     pub again: bool,
-    /// Saving it put another draft among the earlier ones.
+    /// Saving the work moved a different draft to the list of earlier drafts.
     pub kept: bool,
 }
 

@@ -59,7 +59,7 @@ fn refusal(error: Error) -> Response {
     framed_anywhere(Page { status, ..Page::new("snapjudge could not be opened", body) })
 }
 
-/// It takes the same fields from a query and from a form.
+/// Begins a launch. A platform may send the same fields by GET or by POST.
 pub async fn login(
     State(web): State<Web>,
     headers: HeaderMap,

@@ -106,7 +106,7 @@ fn routes() -> Vec<Route> {
     for_anybody.into_iter().chain(staff::routes()).collect()
 }
 
-/// Each as in `GET /task`, for the test that must try them all.
+/// Every route in the form `GET /task`, so that a test can check that it tries them all.
 pub fn route_names() -> Vec<String> {
     routes().into_iter().map(|(method, path, _)| format!("{method} {path}")).collect()
 }

@@ -77,11 +77,11 @@ pub async fn run(
     Ok(Page::new(&title, body).read_by(&caller).await?)
 }
 
-/// With `wait`, once the run is finished or that has taken too long.
+/// A run's progress. With `wait`, it first waits up to [`PATIENCE`] for the next result.
 pub async fn progress_of(caller: &Caller, run: RunId, wait: bool) -> Result<Progress> {
     let mut watch = caller.watch(run).await?;
     let mut latest = watch.next().await?;
-    // Whoever has seen the score waits for what follows it.
+    // If the run already has its score, the wait is for the search for a counterexample.
     let is_scored =
         |progress: &Option<Progress>| progress.as_ref().is_some_and(|now| now.has_reached(Stage::Scored));
     let had_its_score = is_scored(&latest);
@@ -97,7 +97,8 @@ pub async fn progress_of(caller: &Caller, run: RunId, wait: bool) -> Result<Prog
     Ok(latest.unwrap_or(Progress::bare(RunState::Complete)))
 }
 
-/// A script keeps it up to date. `page` is the address, with its query, of the page that will have the result.
+/// The progress of an unfinished run, which a script keeps up to date. `page` is the address, with its query, of the
+/// page that will have the result.
 pub fn watched(run: RunId, progress: &Progress, page: &str) -> Markup {
     html! {
         div data-watch={ (links::run(run)) "/events" } data-page=(page) { (progress_view(progress)) }

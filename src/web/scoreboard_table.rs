@@ -24,7 +24,7 @@ pub fn freeze_notice(board: &Scoreboard) -> Markup {
     } }
 }
 
-/// `own_key` is that of the reader's row.
+/// `own_key` is the key of the reader's own row, which is highlighted.
 pub fn table(board: &Scoreboard, own_key: Option<&str>) -> Markup {
     let is_icpc = board.kind == ScoreboardKind::Icpc;
     html! {

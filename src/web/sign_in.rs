@@ -68,7 +68,7 @@ fn page(web: &Web, form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> P
     }
 }
 
-/// Fetching it signs nobody in, whatever its address holds.
+/// Shows the sign-in form. A GET never signs anybody in, even if its address has a code.
 pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, headers: HeaderMap) -> PageResult {
     let has_cookie = web.site.secret_in(&headers).is_some();
     let notice = match web.caller(&headers).await {

@@ -7,7 +7,7 @@ use crate::model::text::{count, list, long_duration, printable};
 use crate::model::{Mark, MarkStatus, PartStanding, Points, Rules, Standing, VisibleMarks};
 use crate::report::time;
 
-/// `3 days`, `5 hours` or `20 minutes`, never more than there is.
+/// A length of time rounded down to one unit, such as `3 days`, `5 hours` or `20 minutes`.
 fn roughly(seconds: i64) -> String {
     match seconds {
         ..7200 => count((seconds / 60).max(1), "minute"),
@@ -59,7 +59,7 @@ fn is_within_a_day(end: Timestamp, now: Timestamp) -> bool {
     end.duration_since(now) < SignedDuration::from_hours(24)
 }
 
-/// A script counts it down.
+/// The time that is left in a test. `clock.js` counts it down.
 fn clock(left: SignedDuration) -> Markup {
     let seconds = left.as_secs();
     let (hours, minutes) = (seconds / 3600, seconds / 60 % 60);

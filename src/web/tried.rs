@@ -22,7 +22,7 @@ const SHOWN_LINES: usize = 200;
 
 /// Where a page gets the replay of a program that has only been tried.
 pub struct TryReplays {
-    /// It has a query already.
+    /// The address of the replay, which already has a query string.
     pub address: String,
     /// Selects the form that holds the program and the student's own input.
     pub form: &'static str,
@@ -101,7 +101,7 @@ fn is_a_visible_test(case: &TriedCase) -> bool {
     case.name.to_lowercase().starts_with(VISIBLE_GROUP)
 }
 
-/// As the statement calls it.
+/// A test's title, which matches its title in the statement.
 fn title_of(tried: &Tried, place: usize) -> String {
     let case = &tried.cases[place];
     match (case.kind, case.input.as_deref().and_then(|input| input.lines().next_back())) {

@@ -23,7 +23,7 @@ pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
 }
 
 impl Site {
-    /// With the prefix, a browser lets no other host of the school's domain set it.
+    /// The `__Host-` prefix stops other hosts in the school's domain from setting this cookie.
     fn cookie_name(&self) -> String {
         let prefix = if self.is_secure() { "__Host-" } else { "" };
         format!("{prefix}snapjudge-{}", self.folder_id)
@@ -75,7 +75,7 @@ impl Site {
         self.private_cookie(self.test_cookie_name(), key, Some(Duration::seconds(LONGEST_SPAN_SECONDS)))
     }
 
-    /// With no sign-in, it takes the cookie away.
+    /// Sets the sign-in cookie, or removes it if `sign_in` is `None`.
     pub(super) fn set_cookie(&self, sign_in: Option<&SignIn>) -> SetCookie {
         let life = match sign_in {
             Some(sign_in) => sign_in.remembered_for.map(|time| Duration::seconds(time.as_secs())),

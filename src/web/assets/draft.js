@@ -94,7 +94,7 @@ export class Draft {
     });
   }
 
-  /** What it replaces is kept. @param {SourceFile[]} files @returns {Promise<string>} Its id, or nothing if that failed. */
+  /** Saves `files` as a new draft, and keeps the old one under Earlier drafts. @param {SourceFile[]} files @returns {Promise<string>} Its id, or nothing if that failed. */
   async #sendAsAnother(files) {
     const body = this.fields(files);
     for (const name of ["base", "editor"]) body.delete(name);
@@ -114,7 +114,7 @@ export class Draft {
     this.#isBackedUp = unsaved.keep(this.#address, { files: this.#page.read(), student, base });
   }
 
-  /** Typing without a pause does not put it off. @param {number} milliseconds */
+  /** Schedules a save, unless one is scheduled already, so continuous typing is still saved. @param {number} milliseconds */
   #saveIn(milliseconds) {
     this.#timer ||= window.setTimeout(() => {
       this.#timer = 0;

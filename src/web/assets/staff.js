@@ -58,7 +58,7 @@ async function refresh(address = namedAddress(document) ?? location.pathname + l
   return true;
 }
 
-/** For what changes with nothing being stored. @param {string} address */
+/** For a page that changes even when nothing is stored, such as a clock or the queue. @param {string} address */
 async function poll(address) {
   for (;;) {
     await pause(2000);
@@ -105,8 +105,8 @@ function followChanges() {
   listen();
 }
 
-/** The server holds each request for a moment, so this does not spin. */
-async function followErrand() {
+/** Shows a background task's progress until it ends. The server holds each request for a moment, so this does not spin. */
+async function followBackgroundTask() {
   for (;;) {
     const reply = await ask(location.href, { redirect: "manual" });
     const newer = reply && parse(reply).getElementById("errand");
@@ -150,7 +150,7 @@ ignoreDoubleClicks();
 const polled = document.querySelector("[data-poll]")?.getAttribute("data-poll");
 if (polled) poll(polled);
 else if (document.querySelector("[data-live]")) followChanges();
-if (document.getElementById("errand")) followErrand();
+if (document.getElementById("errand")) followBackgroundTask();
 addEventListener("keydown", followKey);
 if (document.querySelector(".marking")) guardWhatIsTyped();
 document.querySelector("[data-print]")?.addEventListener("click", () => print());

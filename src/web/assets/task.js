@@ -80,7 +80,7 @@ function showRegions() {
   element("#submit-button", HTMLButtonElement).disabled = element("#limits", HTMLElement).childElementCount > 0;
 }
 
-/** It changes nothing, so it can be given up. @param {string} action */
+/** A try stores nothing, so it can be cancelled. @param {string} action */
 const isTry = (action) => ["run", "try", "try-input"].includes(action);
 
 /** @param {string} action @param {File[]} uploads */

@@ -42,7 +42,7 @@ function follow() {
       if (reply && isSignedOut(reply)) return say("Sign in again to see the result");
       if (reply?.status === 200) {
         const onlyThese = panel.getAttribute("data-regions");
-        // Were a refusal of newer work to go, this result would be taken for that work's.
+        // An error about a newer submission must stay, or this result would look like that submission's.
         const refusal = document.querySelector("#notices .bad");
         takeRegions(parse(reply), onlyThese ?? undefined);
         if (refusal) document.getElementById("notices")?.prepend(refusal);

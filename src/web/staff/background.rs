@@ -15,7 +15,7 @@ use crate::web::layout::Page;
 /// How long a request waits for the result, before it gets a page that shows the progress.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// How the work tells how far it has come.
+/// Lets a background task report its progress.
 #[derive(Clone)]
 pub struct TaskProgress(watch::Sender<TaskState>);
 

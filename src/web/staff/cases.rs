@@ -37,7 +37,7 @@ pub fn graded_by(run: &Run) -> Markup {
     } }
 }
 
-/// Its input, what the program gave, and what it should have.
+/// A case's input, the program's output, and the expected output.
 pub async fn case_in_full(request: &StaffRequest, run: RunId, case: &CaseResult) -> Result<Markup> {
     let input = request.staff.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
     let shown = encoding::decode(&input[..input.len().min(INPUT_SHOWN)]);

@@ -45,7 +45,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
             }
             _ => return Err(Form::unknown_action()),
         };
-        // A download has no place for words, so they come first.
+        // A download cannot show notes, so a page shows them first.
         let notes = form.uploads.unprefixed_notes(&notes);
         let question = Question {
             title: "Before you use this file",

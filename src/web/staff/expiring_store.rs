@@ -9,7 +9,7 @@ use crate::tasks::locked;
 
 const LIFE: Duration = Duration::from_secs(3600);
 
-/// The oldest goes when there is no room. Each thing is given back only to the token that left it.
+/// Holds up to `ROOM` entries, and drops the oldest to make room. Only the account that stored an entry can get it.
 pub struct ExpiringStore<T, const ROOM: usize>(Mutex<VecDeque<Kept<T>>>);
 
 struct Kept<T> {
@@ -32,7 +32,7 @@ impl<T: Clone, const ROOM: usize> ExpiringStore<T, ROOM> {
         all
     }
 
-    /// Gives its key.
+    /// Stores `thing`, and returns the random key by which it can be fetched.
     pub fn put(&self, owner: Option<AccountId>, thing: T) -> Result<String> {
         let key = random_hex(8)?;
         let mut all = self.unexpired();

@@ -28,7 +28,7 @@ pub fn steady_form(to: &Address, action: &str, fields: Markup) -> Markup {
     html! { form method="post" action=(to) enctype="multipart/form-data" { (hidden("do", action)) (fields) } }
 }
 
-/// One field, on its way to being written.
+/// A builder for one field's HTML. A method such as `line` or `tick` finishes it.
 pub struct Field<'a> {
     form: &'a Form,
     name: &'a str,
@@ -37,7 +37,7 @@ pub struct Field<'a> {
 }
 
 impl Form {
-    /// With its fault at the top.
+    /// Wraps `fields` in a form that posts to `to`, with any error shown at the top.
     pub fn post(&self, to: &Address, fields: Markup) -> Markup {
         html! { form.sheet method="post" action=(to) enctype="multipart/form-data" {
             (self.problem())
@@ -48,7 +48,7 @@ impl Form {
         } }
     }
 
-    /// All that it held, unseen, to be sent again with one of these buttons.
+    /// A form that resends all of this form's values, as hidden fields, when one of `buttons` is pressed.
     pub fn again(&self, to: &str, buttons: Markup) -> Markup {
         html! { form.actions method="post" action=(to) enctype="multipart/form-data" {
             @for (name, value) in &self.values { (hidden(name, value)) }

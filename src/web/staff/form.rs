@@ -31,13 +31,13 @@ pub fn blame(field: &'static str) -> impl Fn(Error) -> Error {
     }
 }
 
-/// As a field for a date and a time holds it.
+/// Formats a time for a `datetime-local` field.
 pub fn clock_text(time: Option<Timestamp>, zone: &TimeZone) -> String {
     time.map(|time| time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M").to_string())
         .unwrap_or_default()
 }
 
-/// As a field for minutes holds it.
+/// Formats a length of time for a field that takes minutes.
 pub fn minutes_text(seconds: Option<i64>) -> String {
     let text =
         |seconds: i64| if seconds % 60 == 0 { (seconds / 60).to_string() } else { text::duration(seconds) };
@@ -63,12 +63,13 @@ impl Form {
         }
     }
 
-    /// Fails if it did not arrive whole.
+    /// Fails if part of the form, such as a file, was refused while it was being received.
     pub fn whole(&self) -> Result<&Self> {
         self.fault.clone().map_or(Ok(self), |(field, cause)| Err(Error::Invalid { field, cause }))
     }
 
-    /// The same, to be shown again. An error that typing something else cannot mend is passed on.
+    /// A copy of the form with `error` attached, to be shown again. An error that the user cannot fix by editing the
+    /// form is returned instead.
     pub fn refusing(&self, error: Error) -> Result<Self> {
         let field = if let Error::Invalid { field, .. } = error { field } else { "" };
         match blame(field)(error) {
@@ -103,7 +104,7 @@ impl Form {
         self.values.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
-    /// The last, so that a button's comes before a hidden field's. Empty if there is none.
+    /// The field's last value, so that a button's value overrides a hidden field's. It is empty if there is none.
     pub fn text(&self, name: &str) -> &str {
         self.all(name).last().unwrap_or("")
     }
@@ -167,7 +168,7 @@ impl Form {
         }
     }
 
-    /// The same if this very form is sent twice, and another if anything in it was changed.
+    /// An id that stays the same if the form is sent twice, and changes if anything in the form does.
     pub fn request_id(&self) -> String {
         let mut digester = Digester::default();
         for (name, value) in self.values.iter().filter(|(name, _)| name != "held") {

@@ -13,7 +13,8 @@ use crate::model::Result;
 use crate::model::when::{self, When};
 
 impl Form {
-    /// Its files are kept for a while, so that they need not be chosen again if it comes back.
+    /// Reads a posted form. Its files are kept for a while, so the user need not choose them again if the form is
+    /// refused or needs confirming.
     pub async fn read(request: &StaffRequest, incoming: Request) -> Result<Self> {
         let (values, mut uploads, fault) = uploads::receive(request, incoming).await?;
         let mut form = Self { values, fault, ..Self::default() };

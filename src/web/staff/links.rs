@@ -20,7 +20,7 @@ pub fn to(path: impl Into<String>) -> Address {
 }
 
 impl Address {
-    /// In place of any value that it has. An empty one is left out.
+    /// Sets a query parameter, replacing any earlier value. An empty value removes the parameter.
     pub fn with(self, name: &'static str, value: impl ToString) -> Self {
         self.with_all(name, [value])
     }

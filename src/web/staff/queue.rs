@@ -12,7 +12,7 @@ use crate::web::layout::{Page, disk_notice, stale_notice};
 
 const RUNS_SHOWN: usize = 30;
 
-/// By itself, for a script to fetch again and again without the machine's slow checks.
+/// The queue on a page of its own, so that a script can poll it without running the Server page's slow checks.
 pub async fn show(request: StaffRequest) -> Result<Page> {
     request.page("Grading queue", live(&request).await?).await
 }

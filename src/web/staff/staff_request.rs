@@ -1,4 +1,4 @@
-//! A member of staff at a page, with all that their pages work with.
+//! The request that every staff page's handler takes, and the replies that it can give.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ pub struct BackgroundTask {
     pub state: watch::Receiver<TaskState>,
 }
 
-/// What outlasts a request.
+/// State that is kept in memory between requests.
 #[derive(Default)]
 pub struct HeldState {
     notices: ExpiringStore<Markup, 256>,
@@ -74,19 +74,19 @@ pub struct StaffRequest {
     pub(super) web: Web,
     pub(super) caller: Caller,
     pub(super) staff: Staff,
-    /// The request's own.
+    /// The request's path and query.
     pub(super) address: String,
-    /// What that says after its `?`.
+    /// The query's parameters.
     pub(super) asked: Form,
     /// A random name that the exercise editor's script gives their browser. It is empty without the script.
     pub(super) browser: String,
-    /// Their browser's, or else the daemon's.
+    /// The browser's time zone, or else the daemon's.
     pub(super) zone: TimeZone,
-    /// Forms list them, and uploads are read by them.
+    /// The table of languages, for forms' menus and for reading uploads.
     pub(super) languages: Languages,
 }
 
-/// What comes of a form.
+/// The response to a posted form: a page, or a redirect.
 #[derive(Clone)]
 pub enum Reply {
     Page(Page),
@@ -108,7 +108,7 @@ impl FromRequestParts<Web> for StaffRequest {
     async fn from_request_parts(incoming: &mut Parts, web: &Web) -> Result<Self, Response> {
         let caller = match incoming.method {
             Method::GET => Visitor::from_request_parts(incoming, web).await?.0,
-            // To be sent on to another page would lose the form.
+            // A redirect to the sign-in page would lose the posted form.
             _ => web.caller(&incoming.headers).await.map_err(|error| signed_out(error).into_response())?,
         };
         Self::new(web, caller, incoming).await.map_err(|error| Failure::from(error).into_response())
@@ -181,7 +181,7 @@ impl StaffRequest {
         self.web.service.limits()
     }
 
-    /// The one that the address names.
+    /// The assignment that the address names.
     pub(super) async fn assignment(&self) -> Result<Assignment> {
         self.staff.assignment(&self.scope()?).await
     }
@@ -205,20 +205,20 @@ impl StaffRequest {
         self.staff.class(&name).await
     }
 
-    /// Those that they teach, and that are not archived.
+    /// The classes that the user teaches, except archived ones.
     pub(super) async fn taught_classes(&self) -> Result<Vec<ClassName>> {
         let mut classes = self.current_classes().await?;
         classes.retain(|class| self.staff.teaches(Some(class)));
         Ok(classes)
     }
 
-    /// Those that are not archived.
+    /// The classes that the user can see, except archived ones.
     pub(super) async fn current_classes(&self) -> Result<Vec<ClassName>> {
         let classes = self.staff.classes("", i64::MAX).await?.into_iter();
         Ok(classes.filter(|class| class.archived.is_none()).map(|class| class.name).collect())
     }
 
-    /// With any notice of what was just done.
+    /// Builds a staff page, with any notice from [`Self::done`] at the top.
     pub(super) async fn page(&self, title: &str, body: Markup) -> Result<Page> {
         let notice = self.web.held.notices.get(self.account(), self.asked.text("done"));
         let body =
@@ -226,7 +226,7 @@ impl StaffRequest {
         Page { is_wide: true, ..Page::new(title, body) }.read_by(&self.caller).await
     }
 
-    /// Leads on to a page that says what was done, so that reloading it does nothing again.
+    /// Redirects to a page that says what was done, so that reloading does not repeat the action.
     pub(super) fn done(&self, then: Address, what: &str, notes: &[Note]) -> Result<Reply> {
         let notice = html! { p { (sentence(what)) } (note_list(notes)) };
         Ok(Reply::GoTo(then.with("done", self.web.held.notices.put(self.account(), notice)?).to_string()))

@@ -57,7 +57,7 @@ impl Uploads {
             .map(|chosen| own_name(&chosen.path))
     }
 
-    /// A message as the command line would give it, in the folder that holds the files.
+    /// Removes the temporary folders from the paths in a message, so that files have the names that the user knows.
     pub fn unprefixed(&self, message: &str) -> String {
         let without = |message: String, chosen: &Arc<FieldFiles>| {
             let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());

@@ -93,7 +93,7 @@ async fn read_file<T: Send + 'static>(
     .await
 }
 
-/// One field's files, while they come.
+/// One field's files while they are being received.
 struct IncomingFiles {
     folder: TempDir,
     /// The first part of each one's path.
@@ -157,7 +157,8 @@ async fn read_text(field: &mut multer::Field<'_>, total_bytes: &mut usize) -> Re
 /// A form's text fields, its files, and the file field that was refused, if any, with the reason.
 type ReceivedForm = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
 
-/// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
+/// Refused files are still read to their end. That keeps the rest of the form, and a browser shows no response until it
+/// has sent everything.
 pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<ReceivedForm> {
     let limits = request.limits();
     let kind = incoming.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");

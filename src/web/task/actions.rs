@@ -108,7 +108,7 @@ impl Request {
         Ok(Done::Shown)
     }
 
-    /// If that fails, the page shows it all the same.
+    /// Saves the typed program as the draft. If saving fails, the page still shows what was typed.
     async fn save_typed(&mut self, typed: DraftFile, edit: Edit) -> PageResult<DraftFile> {
         self.extras.unsaved = Some((typed.clone(), edit.base));
         if Sources::from(typed.clone()).bytes() > self.limits.get(Limit::SourceBytes) {
@@ -210,7 +210,8 @@ impl Request {
         Ok(())
     }
 
-    /// On what is in the editor, so that they can see whether it is fixed. An empty editor gets the run's own program.
+    /// Runs the program in the editor on a submission's failing input, so that the student can see whether it is fixed.
+    /// An empty editor is first filled with that submission's program.
     async fn try_failing_input(&mut self, mut file: DraftFile, run: RunId) -> PageResult<()> {
         let Some(example) =
             Run::from(self.student.run(run).await.map_err(Failure::of_a_run)?).counterexample().cloned()

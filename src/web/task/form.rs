@@ -37,7 +37,7 @@ pub enum Action {
     TrySamples,
     TryOwnInput,
     TryFailingInput(RunId),
-    /// In spite of these warnings.
+    /// Holds the warnings that the student has already accepted.
     Submit(Vec<Warning>),
     Reopen(RunId),
     Restore(DraftId),
@@ -104,9 +104,9 @@ pub struct TaskForm {
     pub request_id: String,
     pub input: String,
     pub uploads: Vec<SourceFile>,
-    /// To sign in again with.
+    /// A sign-in code, sent by a student whose sign-in had ended.
     pub code: Option<String>,
-    /// It was larger than it may be, so whatever came last is missing.
+    /// The form was over the size limit, so its last fields are missing.
     pub is_cut: bool,
 }
 
@@ -127,7 +127,7 @@ async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool
 }
 
 impl TaskForm {
-    /// Only somebody who `is_signed_in` gets room for files.
+    /// The size limit leaves room for uploads only if the sender `is_signed_in`.
     pub async fn read(headers: &HeaderMap, body: Body, is_signed_in: bool, limits: Limits) -> Result<Self> {
         let not_ours = || Error::invalid("form", "this site does not recognise the form");
         let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");

@@ -16,7 +16,7 @@ fn all(task: &Task) -> impl Iterator<Item = &OwnSubmission> {
     task.own.submissions().iter().filter(|own| own.part == task.part)
 }
 
-/// Counted from 1, among those for this part.
+/// Finds a submission and its attempt number, which counts from 1 within this part.
 pub fn find(task: &Task, run: RunId) -> Option<(usize, &OwnSubmission)> {
     (1..).zip(all(task)).find(|(_, own)| own.run == run)
 }

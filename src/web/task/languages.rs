@@ -9,7 +9,7 @@ use crate::service::Task;
 const SHEETS: [(&str, &str); 2] =
     [(SHEET_IN_ORDER, "Answer sheet, in order"), (SHEET_BY_NAME, "Answer sheet, as a table")];
 
-/// The value that stands for a file of any name. It is empty for one of no known kind.
+/// The menu's value for a file, such as `main.py` for any Python file. It is empty if the file's kind is unknown.
 pub fn choice_for(languages: &Languages, file_name: &str) -> String {
     match languages.of_file(file_name) {
         Some(language) => format!("main.{}", language.extensions[0]),

@@ -14,7 +14,7 @@ use crate::web::links;
 use crate::web::results::{self, watched};
 use crate::web::tried::{TryReplays, of_try};
 
-/// One thing to show.
+/// What is shown under the editor in place of the latest submission's result.
 pub enum TaskOutcome {
     Tried { tried: Tried, own_input: Option<String>, can_trace: bool },
     Console { id: String, can_trace: bool },

@@ -13,14 +13,14 @@ use crate::service::{Caller, Student};
 use crate::web::Web;
 use crate::web::failure::{Failure, PageResult};
 
-/// Somebody who is not signed in must not hold one of the few places for long.
+/// The time limit for reading a form from somebody who is not signed in. Only a few such forms are read at once.
 const STRANGERS_PATIENCE: Duration = Duration::from_secs(60);
 
-/// A form, with the student whose it is if they are the one who is signed in.
+/// A form and its student. `student` is `None` unless the form's owner is the one who is signed in.
 pub struct Received {
     pub form: TaskForm,
     pub student: Option<Student>,
-    /// When it would have been whole, had the judge not kept it waiting.
+    /// When the form finished arriving, less the time that the server spent checking the sign-in.
     pub arrived: Timestamp,
 }
 

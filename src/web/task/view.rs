@@ -129,7 +129,8 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     .await?)
 }
 
-/// For one who has no draft: their latest work, which came some other way, or else the starter code.
+/// What the editor holds for a student who has no draft: their latest submission, such as an imported one, or else the
+/// starter code.
 async fn starting_point(student: &Student, name: &TaskName, task: &Task) -> Result<DraftFile> {
     Ok(match task.submissions.first() {
         Some((latest, _)) => student.source(latest.run).await?.into(),
@@ -163,7 +164,7 @@ fn heading(task: &Task) -> Markup {
     }
 }
 
-/// The one that is asked for, or else the latest.
+/// The result of the submission that the address names, or else of the latest one.
 async fn submission(
     student: &Student,
     task: &Task,

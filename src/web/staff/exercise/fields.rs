@@ -151,7 +151,7 @@ pub fn set_files(form: &mut Form, files: &[PackageFile]) {
         .extend(files.iter().filter_map(|file| Some(("file".into(), serde_json::to_string(file).ok()?))));
 }
 
-/// Those of the attached files, which must stay for as long as a draft names them.
+/// The digests of the attached files, which must be kept for as long as a draft refers to them.
 pub fn digests(form: &Form) -> Vec<Digest> {
     files(form).into_iter().map(|file| file.digest).collect()
 }

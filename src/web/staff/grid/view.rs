@@ -32,7 +32,7 @@ fn needs_a_teacher(row: &GridRow) -> bool {
         || row.mark.has_newer_work
 }
 
-/// What the address asks for.
+/// The filters and the order that the address asks for.
 pub struct View<'a>(pub &'a Form);
 
 impl View<'_> {

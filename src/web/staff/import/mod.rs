@@ -21,7 +21,7 @@ use crate::model::{
 use crate::service::CaseQuery;
 use crate::tasks::blocking;
 
-/// What the teacher has chosen for the work that came under one id is in the field of this name and that id.
+/// This prefix and an author's id name the field in which the teacher says whose that author's work is.
 const WHOSE: &str = "whose:";
 
 /// The choice that grades it for nobody. No student's id has a control character.
@@ -42,7 +42,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
     })
 }
 
-/// Also gives the notes on it.
+/// Parses the uploaded files, and also returns any notes about them.
 async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> Result<(ParsedWork, Notes)> {
     let teacher = request.teacher()?;
     let limits = request.limits();

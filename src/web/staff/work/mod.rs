@@ -92,7 +92,8 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
     request.page(&name_and_id(student, name.as_deref()), body).await
 }
 
-/// In the order of the grid that they came from, even if this student has just left its selection.
+/// Links to the previous and next students, in the order and with the filters of the Live page. They work even if this
+/// student no longer matches the filters.
 async fn neighbours(request: &StaffRequest, student: &StudentId) -> Result<Markup> {
     let mut grid = request.staff.grid(&request.scope()?).await?;
     let view = View(&request.asked);

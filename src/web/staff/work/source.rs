@@ -20,7 +20,7 @@ const MOST_LINES: usize = 5000;
 /// The lines that stand around a change.
 const CONTEXT: usize = 2;
 
-/// Past this, a comparison settles for showing more as changed than is.
+/// After this long the diff stops looking for the smallest set of changes, and may mark more lines than it needs to.
 const TIME_TO_COMPARE: Duration = Duration::from_millis(200);
 
 /// A stretch of one line, with its class in the style sheet.
