@@ -1,5 +1,4 @@
-//! Writes an exercise from the editor as a plain folder, tries or saves that, and says which test each result or
-//! error is about.
+//! Writes an exercise from the editor as a plain folder, and tries or saves that.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
@@ -8,6 +7,7 @@ use strum::IntoEnumIterator;
 
 use super::exercise::{Exercise, ExerciseTest, TestForm, is_shown};
 use super::folder::ProblemFolder;
+use super::test_places::{SOURCE, TestPlace, TestPlaces};
 use crate::formats::problems::ExportedFile;
 use crate::formats::problems::export_folder::{self, FolderTest};
 use crate::formats::suites::code_tests::is_named_and_written_as_tests;
@@ -15,14 +15,13 @@ use crate::formats::suites::manifest::{Manifest, ProblemChoices};
 use crate::model::paths::is_plain_path;
 use crate::model::text::list;
 use crate::model::{
-    AddedProblem, Error, KeptSetting, Note, Notes, Replacing, SAMPLE_GROUP, SolutionResult, SuiteName,
+    AddedProblem, Choices, Error, KeptSetting, Notes, Replacing, SAMPLE_GROUP, SolutionResult, SuiteName,
     VISIBLE_GROUP,
 };
 use crate::report::group_name;
 use crate::service::Teacher;
 
-/// The history has this as the source of each version.
-const SOURCE: &str = "the exercise editor";
+const EMPTY_INPUT: &str = "is empty; type its input or remove the test. If the program reads no input, type the output that you expect";
 
 /// Why an exercise cannot be saved.
 pub struct ExerciseError {
@@ -44,22 +43,12 @@ fn test_error(test: usize, cause: &str) -> ExerciseError {
 /// What saving an exercise would do.
 #[derive(Default)]
 pub struct ExerciseTrial {
-    /// The solution's results, by the place of each test, with `None` for a crash. A box with several calls, or a test file, has several results.
+    /// The solution's results, by the place of each test, with `None` for a crash. A box with several calls, or a test
+    /// file, has several results.
     pub results: BTreeMap<usize, Vec<Option<String>>>,
     pub notes: Notes,
     pub refusal: Option<ExerciseError>,
 }
-
-/// Where one of the editor's tests is in the folder.
-struct TestPlace {
-    file: String,
-    /// Only a call shares its file with other tests.
-    lines: Option<Range<usize>>,
-    /// The stored name of a test through standard input, and empty for any other.
-    name: String,
-}
-
-struct TestPlaces(Vec<TestPlace>);
 
 impl Exercise {
     /// A test that is not finished yet is reported, and the others are still run.
@@ -189,6 +178,22 @@ impl Exercise {
     }
 
     fn as_folder(&self, name: &SuiteName) -> Result<(ProblemFolder, TestPlaces), ExerciseError> {
+        self.check_fields()?;
+        let groups = Vec::from_iter(self.tests.iter().map(|test| self.group_of(test)));
+        self.check_subtasks(&groups)?;
+        let mut files = self.files_beside_the_tests();
+        let places = self.add_tests(&groups, &mut files)?;
+        let folder = ProblemFolder {
+            name: name.clone(),
+            source: SOURCE,
+            files: files.into_iter().collect(),
+            choices: self.choices_for(&groups),
+            reset: KeptSetting::iter().filter(|setting| *setting != KeptSetting::All).collect(),
+        };
+        Ok((folder, places))
+    }
+
+    fn check_fields(&self) -> Result<(), ExerciseError> {
         if self.tests.is_empty() {
             return Err(Error::invalid("tests", "the exercise has no tests yet; add at least one").into());
         }
@@ -198,7 +203,6 @@ impl Exercise {
                 Error::invalid("module", "the solution's file needs a simple name, such as shapes").into()
             );
         }
-
         if self.statement.contains("](solution/") || self.statement.contains("](./solution/") {
             return Err(Error::invalid(
                 "statement",
@@ -206,7 +210,10 @@ impl Exercise {
             )
             .into());
         }
+        Ok(())
+    }
 
+    fn files_beside_the_tests(&self) -> BTreeMap<String, ExportedFile> {
         let mut files = BTreeMap::new();
         files.extend(self.files.iter().map(|file| (file.name.clone(), ExportedFile::Stored(file.digest))));
         files.insert("statement.md".into(), ExportedFile::Text(self.markdown()));
@@ -219,10 +226,16 @@ impl Exercise {
                 files.insert(path, ExportedFile::Text(code.clone()));
             }
         }
+        files
+    }
 
-        let groups = Vec::from_iter(self.tests.iter().map(|test| self.group_of(test)));
-        self.check_subtasks(&groups)?;
-        let mut inputs = self.input_tests(&groups);
+    /// Adds the tests' files and the manifest. `groups` has the subtask of each test.
+    fn add_tests(
+        &self,
+        groups: &[String],
+        files: &mut BTreeMap<String, ExportedFile>,
+    ) -> Result<TestPlaces, ExerciseError> {
+        let mut inputs = self.input_tests(groups);
         let names = Vec::from_iter(inputs.iter().map(|test| test.name.clone()));
         // Points go to the subtasks in the order of their first tests, so that order must not change.
         if !self.subtasks.is_empty() {
@@ -238,7 +251,7 @@ impl Exercise {
         });
         let mut code_tests: BTreeMap<String, String> = BTreeMap::new();
         let mut places = Vec::new();
-        for (place, (test, group)) in self.tests.iter().zip(&groups).enumerate() {
+        for (place, (test, group)) in self.tests.iter().zip(groups).enumerate() {
             match test.form {
                 TestForm::Input => places.extend(input_places.next()),
                 TestForm::Call => {
@@ -261,8 +274,11 @@ impl Exercise {
         files.extend(code_tests.into_iter().map(|(file, text)| (file, ExportedFile::Text(text))));
         let manifest = Manifest { problem: Some(ProblemChoices::default()), ..Manifest::default() };
         files.extend(export_folder::test_files(inputs, manifest));
+        Ok(TestPlaces(places))
+    }
 
-        // Scoring rules are for the subtasks that the problem had, and must not outlive them.
+    /// The teacher's settings. The scoring rules are dropped if the subtasks that they were for have changed.
+    fn choices_for(&self, groups: &[String]) -> Choices {
         let mut choices = self.choices.clone();
         let scored = HashSet::<&String>::from_iter(groups.iter().filter(|group| *group != SAMPLE_GROUP));
         if choices.points.len() != scored.len()
@@ -270,15 +286,7 @@ impl Exercise {
         {
             choices.settings.scoring.clear();
         }
-        let reset = KeptSetting::iter().filter(|setting| *setting != KeptSetting::All).collect();
-        let folder = ProblemFolder {
-            name: name.clone(),
-            source: SOURCE,
-            files: files.into_iter().collect(),
-            choices,
-            reset,
-        };
-        Ok((folder, TestPlaces(places)))
+        choices
     }
 
     /// A test keeps its name for as long as it stays in its subtask, so that its history can be followed.
@@ -324,8 +332,6 @@ impl Exercise {
     }
 }
 
-const EMPTY_INPUT: &str = "is empty; type its input or remove the test. If the program reads no input, type the output that you expect";
-
 fn is_blank(test: &ExerciseTest) -> bool {
     let has_no_input_on_purpose = test.origin.as_ref().is_some_and(|origin| origin.had_no_input);
     test.form == TestForm::Input
@@ -349,59 +355,4 @@ fn append_calls(table: &mut String, calls: &str) -> Range<usize> {
     *table += calls;
     *table += if is_a_paragraph { "\n\n" } else { "\n" };
     first..first + calls.lines().count()
-}
-
-impl TestPlaces {
-    /// The test whose file, and perhaps line, a text begins with. Also gives the line within that test, and the rest of the text.
-    fn named_at_start_of<'a>(&self, text: &'a str) -> Option<(usize, (Option<usize>, &'a str))> {
-        let text = text.strip_prefix(SOURCE)?.strip_prefix('/')?;
-        self.0.iter().enumerate().find_map(|(test, place)| {
-            let rest =
-                text.strip_prefix(&place.file).filter(|rest| rest.is_empty() || rest.starts_with(':'))?;
-            let after_colon = rest.trim_start_matches(':');
-            let rest = after_colon.trim_start_matches(|character: char| character.is_ascii_digit());
-            let line: Option<usize> = after_colon[..after_colon.len() - rest.len()].parse().ok();
-            let line = match (&place.lines, line) {
-                (Some(lines), Some(line)) if !lines.contains(&line) => return None,
-                (Some(lines), line) => line.filter(|_| lines.len() > 1).map(|line| line + 1 - lines.start),
-                (None, line) => line,
-            };
-            Some((test, (line, rest.trim_start_matches([':', ' ']))))
-        })
-    }
-
-    fn reword(&self, text: &str) -> (Option<usize>, String) {
-        if let Some((test, (line, cause))) = self.named_at_start_of(text) {
-            let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
-            return (Some(test), format!("test {}{line}: {cause}", test + 1));
-        }
-        let text = text.strip_prefix(SOURCE).map_or(text, |rest| rest.trim_start_matches([':', ' ', '/']));
-        for (test, place) in self.0.iter().enumerate().filter(|(_, place)| !place.name.is_empty()) {
-            if let Some((_, how)) = text.split_once(&format!(" fails on test {}: ", place.name)) {
-                let fix =
-                    "Correct one of them, or empty the expected output so that the solution fills it in";
-                return (
-                    Some(test),
-                    format!(
-                        "test {}: the solution does not give the expected output ({how}). {fix}",
-                        test + 1
-                    ),
-                );
-            }
-        }
-        (None, text.replace(&format!("{SOURCE}/"), ""))
-    }
-
-    /// Leaves out the notes that are about how a folder was read, or that repeat what the editor shows.
-    fn worth_telling(&self, notes: &Notes) -> Notes {
-        const ROUTINE: [&str; 5] = [
-            "read as ",
-            "no points are stated",
-            "the time limit is ",
-            "there is no accepted submission",
-            "ignoring ",
-        ];
-        let unusual = notes.iter().filter(|note| !ROUTINE.iter().any(|start| note.text.starts_with(start)));
-        unusual.map(|note| Note::new(self.reword(&note.text).1)).collect()
-    }
 }

@@ -6,6 +6,7 @@ mod exercise;
 mod exercise_folder;
 mod folder;
 pub mod library;
+mod test_places;
 
 pub use exercise::{Exercise, ExerciseTest, TestForm};
 pub use exercise_folder::{ExerciseError, ExerciseTrial};
