@@ -1,5 +1,7 @@
 //! What a file defines, and where it uses a name, a loop or recursion. Comments and strings count for nothing.
 
+mod recursion;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -144,7 +146,7 @@ impl<'a> CodeUsage<'a> {
         Some(name.id())
     }
 
-    /// Says whether the node's children need a visit.
+    /// Records the node if it is a loop, an import or a leaf. Returns whether its children need a visit.
     fn note(
         &mut self,
         parsed: &ParsedSource<'a>,
@@ -180,10 +182,12 @@ impl<'a> CodeUsage<'a> {
         if let (Some(last), "=" | ":=") = (self.leaves.last_mut(), text) {
             last.kind = LeafKind::Binding;
         }
-        let kind = match () {
-            () if is_text => LeafKind::Text,
-            () if is_a_name || is_declared || follows_for => LeafKind::Binding,
-            () => LeafKind::Code,
+        let kind = if is_text {
+            LeafKind::Text
+        } else if is_a_name || is_declared || follows_for {
+            LeafKind::Binding
+        } else {
+            LeafKind::Code
         };
         self.leaves.push(Leaf { text, start, kind });
         false
@@ -224,6 +228,9 @@ impl<'a> CodeUsage<'a> {
     pub fn first_use(&self, name: &str, own: &[&Definition]) -> Option<usize> {
         let words = Vec::from_iter(split_tokens(name).into_iter().filter(|token| is_word(token)));
         let (word, qualifiers) = words.split_last()?;
+        if qualifiers.last().is_some_and(|last| !self.mentions(last)) {
+            return None;
+        }
         let is_named_so = |leaf: &Leaf| self.same(leaf.text, word);
         let is_a_variable =
             self.leaves.iter().any(|leaf| leaf.kind == LeafKind::Binding && is_named_so(leaf));
@@ -263,7 +270,6 @@ impl<'a> CodeUsage<'a> {
                 }
             }
         };
-        let has_qualifiers = qualifiers.last().is_none_or(|last| self.mentions(last));
         let is_qualified_otherwise = |place: usize| {
             let owner = self
                 .owner_of(place)
@@ -271,10 +277,10 @@ impl<'a> CodeUsage<'a> {
             owner.zip(qualifiers.last()).is_some_and(|(owner, last)| !self.same(owner, last))
         };
         let place = (0..self.leaves.len()).find(|&place| is_a_use(place) && !is_qualified_otherwise(place));
-        place.filter(|_| has_qualifiers).map(|place| self.line_at(self.leaves[place].start))
+        place.map(|place| self.line_at(self.leaves[place].start))
     }
 
-    /// As `m` is after `import math as m`.
+    /// Whether the word is another name for a module, as `m` is after `import math as m`.
     fn is_an_alias(&self, word: &str) -> bool {
         self.leaves
             .windows(2)
@@ -284,76 +290,5 @@ impl<'a> CodeUsage<'a> {
     /// The names of the functions and classes that are not inside another one.
     pub fn top_level_names(&self) -> impl Iterator<Item = &str> {
         self.definitions.iter().filter(|one| !one.is_local && !one.is_a_member).map(|one| one.name)
-    }
-
-    /// The first line on which a function calls itself, directly or through others. A call such as
-    /// `self.left.insert(x)` may or may not be recursion, and counts only if `takes_any_owner`.
-    pub fn first_recursion(&self, takes_any_owner: bool) -> Option<usize> {
-        const MOST_FUNCTIONS: usize = 500;
-        let functions =
-            Vec::from_iter(self.definitions.iter().filter(|one| !one.is_a_class).take(MOST_FUNCTIONS));
-        let calls_of = |caller: &&Definition| {
-            let first = self.leaves.partition_point(|leaf| leaf.start < caller.bytes.start);
-            let inside =
-                (first..self.leaves.len()).take_while(|&place| self.leaves[place].start < caller.bytes.end);
-            let mut calls: Vec<(usize, usize)> = Vec::new();
-            for place in inside.filter(|&place| {
-                self.leaves[place].kind == LeafKind::Code && self.word_at(Some(place + 1)) == "("
-            }) {
-                let owner = self.owner_of(place);
-                let may_be = |callee: &Definition| match owner {
-                    None => true,
-                    Some(owner) => {
-                        callee.is_a_member
-                            && (["self", "this"].contains(&owner) || (takes_any_owner && owner != ")"))
-                    }
-                };
-                let named = |&callee: &usize| {
-                    self.same(functions[callee].name, self.leaves[place].text) && may_be(functions[callee])
-                };
-                let mut callees = Vec::from_iter((0..functions.len()).filter(named));
-                // One overload may only pass its work on to another.
-                if callees.len() > 1 {
-                    callees
-                        .retain(|&callee| functions[callee].parameters.len() == self.arguments_at(place + 1));
-                }
-                callees.retain(|callee| calls.iter().all(|(known, _)| known != callee));
-                calls.extend(callees.into_iter().map(|callee| (callee, self.leaves[place].start)));
-            }
-            calls
-        };
-        let calls = Vec::from_iter(functions.iter().map(calls_of));
-        let closing_call = |first: usize| {
-            let mut seen = HashSet::from([first]);
-            let mut waiting = vec![first];
-            while let Some(caller) = waiting.pop() {
-                if let Some((_, byte)) = calls[caller].iter().find(|(callee, _)| *callee == first) {
-                    return Some(*byte);
-                }
-                waiting.extend(
-                    calls[caller].iter().map(|(callee, _)| *callee).filter(|callee| seen.insert(*callee)),
-                );
-            }
-            None
-        };
-        // A `main` that calls itself to ask again does not meet a requirement for recursion.
-        let counts = |&first: &usize| !takes_any_owner || functions[first].name != "main";
-        (0..functions.len()).filter(counts).find_map(closing_call).map(|byte| self.line_at(byte))
-    }
-
-    /// How many arguments follow the parenthesis at `open`.
-    fn arguments_at(&self, open: usize) -> usize {
-        let mut depth = 0;
-        let mut count = usize::from(self.word_at(Some(open + 1)) != ")");
-        for leaf in self.leaves[open..].iter().take(1000).filter(|leaf| leaf.kind != LeafKind::Text) {
-            match leaf.text {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" if depth == 1 => break,
-                ")" | "]" | "}" => depth -= 1,
-                "," if depth == 1 => count += 1,
-                _ => {}
-            }
-        }
-        count
     }
 }
