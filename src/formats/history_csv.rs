@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::tables::write_more_csv;
+use super::tables::{optional_cell, write_more_csv};
 use crate::model::{CaseRecord, Count, Run};
 
 /// Something that is one row of an export.
@@ -18,10 +18,6 @@ pub fn header<T: CsvRow>() -> Vec<u8> {
 
 pub fn rows<T: CsvRow>(page: &[T]) -> Vec<u8> {
     write_more_csv(page.iter().map(T::cells))
-}
-
-fn cell(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 fn time(time: Timestamp) -> String {
@@ -55,20 +51,20 @@ impl CsvRow for Run {
             self.id.to_string(),
             self.state.to_string(),
             time(self.created),
-            cell(work.and_then(|work| work.handed_in).map(time)),
-            cell(self.is_regrade().then_some(true)),
-            cell(self.source()),
-            cell(work.map(|work| work.submission.0)),
-            cell(self.student()),
-            cell(work.map(|work| &work.assignment)),
-            cell(self.suite.as_ref()),
-            cell(self.suite_version),
-            cell(self.verdict),
+            optional_cell(work.and_then(|work| work.handed_in).map(time)),
+            optional_cell(self.is_regrade().then_some(true)),
+            optional_cell(self.source()),
+            optional_cell(work.map(|work| work.submission.0)),
+            optional_cell(self.student()),
+            optional_cell(work.map(|work| &work.assignment)),
+            optional_cell(self.suite.as_ref()),
+            optional_cell(self.suite_version),
+            optional_cell(self.verdict),
             self.cases.to_string(),
             self.passed.to_string(),
-            cell(self.score().map(|score| score.earned)),
-            cell(self.score().map(|score| score.max)),
-            cell(self.message.as_ref()),
+            optional_cell(self.score().map(|score| score.earned)),
+            optional_cell(self.score().map(|score| score.max)),
+            optional_cell(self.message.as_ref()),
         ]
     }
 }
@@ -100,22 +96,22 @@ impl CsvRow for CaseRecord {
         vec![
             self.run.to_string(),
             time(self.created),
-            cell(self.handed_in.map(time)),
-            cell(self.is_regrade.then_some(true)),
-            cell(self.student.as_ref()),
-            cell(self.assignment.as_ref()),
-            cell(self.suite.as_ref()),
-            cell(self.suite_version),
+            optional_cell(self.handed_in.map(time)),
+            optional_cell(self.is_regrade.then_some(true)),
+            optional_cell(self.student.as_ref()),
+            optional_cell(self.assignment.as_ref()),
+            optional_cell(self.suite.as_ref()),
+            optional_cell(self.suite_version),
             case.name.clone(),
             case.group.clone(),
-            cell(case.problem.as_ref()),
-            cell(case.answer.as_ref()),
-            cell(case.given.as_ref()),
+            optional_cell(case.problem.as_ref()),
+            optional_cell(case.answer.as_ref()),
+            optional_cell(case.given.as_ref()),
             case.verdict.to_string(),
-            cell(case.message.as_ref()),
-            cell(case.judge_message.as_ref()),
-            cell(case.cpu_ms),
-            cell(case.memory_kib),
+            optional_cell(case.message.as_ref()),
+            optional_cell(case.judge_message.as_ref()),
+            optional_cell(case.cpu_ms),
+            optional_cell(case.memory_kib),
         ]
     }
 }

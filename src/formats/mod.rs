@@ -1,7 +1,7 @@
 //! The files that teachers have, read and written. Knows nothing of gRPC or SQL.
 //!
-//! Each module uses only those before it here: `files`, `sources`, `tables`, `suites`, `problems`, `gradebooks`,
-//! `platforms`, `mark_export`, `reports`, `name_list`, `roster`, `marking`, `hand_ins`, `fuzzing`.
+//! Each module uses only those before it here: `files`, `sources`, `tables`, `history_csv`, `suites`, `problems`,
+//! `gradebooks`, `platforms`, `mark_export`, `reports`, `name_list`, `roster`, `marking`, `hand_ins`, `fuzzing`.
 
 pub mod files;
 pub mod fuzzing;

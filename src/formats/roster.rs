@@ -9,7 +9,7 @@ use super::files::Entry;
 use super::name_list;
 use super::platforms::canvas;
 use super::platforms::moodle::WorksheetClock;
-use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
+use super::tables::{Row, TOO_WIDE, Table, key, mangled_id};
 use crate::identity::class_list::{is_placeholder, placeholder_id};
 use crate::identity::names::fold;
 use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
@@ -18,14 +18,18 @@ use crate::model::{Alias, Error, Limits, Member, Notes, Result, StudentId};
 
 pub(super) const ID: [&str; 7] =
     ["id", "studentid", "student", "studentnumber", "idnumber", "username", "identifier"];
-pub(super) const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
+pub(super) const FULL_NAME: [&str; 3] = ["name", "fullname", "studentname"];
+/// The heading `Student` may stand above names too.
+pub(super) const NAME: [&str; 4] = [FULL_NAME[0], FULL_NAME[1], FULL_NAME[2], "student"];
 // Google's admin console adds `[Required]` to its headings.
 pub(super) const FIRST_NAME: [&str; 4] = ["firstname", "givenname", "forename", "firstnamerequired"];
 pub(super) const LAST_NAME: [&str; 4] = ["lastname", "surname", "familyname", "lastnamerequired"];
 pub(super) const EMAIL: [&str; 5] =
     ["email", "emailaddress", "emailaddressrequired", "studentemail", "schoolemail"];
-
 pub(super) const SECTION: [&str; 5] = ["section", "sections", "labsection", "sectionname", "tutorial"];
+
+pub(super) const NO_STUDENT_COLUMN: &str = "no column has the students' ids, names or email addresses";
+
 /// Google Classroom's export has these rows about the assignments above its students.
 const CLASSROOM_ROWS: [&str; 3] = ["date", "points", "classaverage"];
 
@@ -136,7 +140,7 @@ impl RosterColumns {
         let first_name = table.column(&FIRST_NAME);
         let last_name = table.column(&LAST_NAME);
         // The heading `Student` may stand above ids or above names.
-        let has_other_names = table.column(&NAME[..3]).or(first_name).or(last_name).is_some();
+        let has_other_names = table.column(&FULL_NAME).or(first_name).or(last_name).is_some();
         let student_names =
             table.column(&["student"]).filter(|&column| !has_other_names && holds_names(table, column));
         let find_used = |headings: &[&str]| {
@@ -148,14 +152,12 @@ impl RosterColumns {
         let name = table.column(&NAME).filter(|&name| Some(name) != id);
         let is_name_list = table.header.cells.is_empty() || (table.header.cells.len() == 1 && name.is_some());
         if !is_name_list && !table.rows.is_empty() && id.or(name).or(first_name).or(last_name).is_none() {
-            return Err(
-                table.fault(&table.header, "no column has the students' ids, names or email addresses")
-            );
+            return Err(table.fault(&table.header, NO_STUDENT_COLUMN));
         }
         let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| Some(column) != id);
         let mut aliases: Vec<(usize, String)> =
             headings.filter_map(|(column, heading)| Some((column, platform_of(heading)?))).collect();
-        // A column such as `class id` is nobody's own.
+        // A column such as `class id` repeats its values, so it does not identify a student.
         aliases.retain(|(column, name)| {
             platform::ALL.contains(&name.as_str()) || has_no_repeats(table, *column)
         });
@@ -189,7 +191,7 @@ impl RosterColumns {
 
     fn member_in_columns(&self, row: &Row) -> Result<Member> {
         let written = row.whole(self.id);
-        if let Some(cause) = mangled_number(written).filter(|_| written.contains('+')) {
+        if let Some(cause) = mangled_id(written) {
             return Err(Error::invalid("roster", cause));
         }
         let name = match self.name {

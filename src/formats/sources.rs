@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::files::{safe_name, safe_names};
 use crate::model::{CountedWork, Sources};
 
-/// One for each of `work`, inside its student's. Each part has a folder if there are several, and so has each run
-/// where several count for one part.
+/// Gives a folder for each item of `work`, inside its student's folder. Each part has a folder if there are several,
+/// and so has each run where several count for one part.
 pub fn work_folders(work: &[CountedWork]) -> Vec<PathBuf> {
     let by_student: Vec<&[CountedWork]> = work.chunk_by(|a, b| a.student == b.student).collect();
     let students: Vec<&str> = by_student.iter().map(|own| own[0].student.as_str()).collect();

@@ -181,7 +181,7 @@ impl Unpacker<'_> {
     }
 
     fn add(&mut self, name: String, content: Content) -> io::Result<()> {
-        // An archive need not list its folders, but one that holds a repository must be seen to.
+        // An archive need not list its folders, so a file inside `.git` adds that folder, which marks a repository.
         if let Some(at) = name.find("/.git/") {
             return self.add(name[..at + "/.git".len()].into(), Content::Folder);
         }

@@ -31,12 +31,12 @@ pub enum Refusal {
     NotPlain,
     #[error("it is a link to nothing")]
     BrokenLink,
-    /// With what it must stay inside.
+    /// Holds the name of the folder or archive that the link must stay inside.
     #[error("it is a link that points outside {0}")]
     LinkOutside(String),
     #[error("it is one link too many: {0}")]
     TooManyLinks(String),
-    /// By whoever sent it.
+    /// Holds the cause in words, as when a client could not read the file that it was to send.
     #[error("{0}")]
     Reported(String),
 }
@@ -61,7 +61,7 @@ pub struct Entry {
     pub content: Content,
     /// If it is reached through a link, the label of the file that it really is.
     pub link_to: Option<String>,
-    /// What reading it, and all that it holds, must keep within.
+    /// The limits on reading this entry and anything inside it.
     pub limits: Limits,
     /// The languages that it, and all that it holds, may be written in.
     pub languages: Languages,
@@ -154,12 +154,12 @@ impl Entry {
         self.open().and_then(|mut bytes| bytes.seek(io::SeekFrom::End(0))).unwrap_or(0)
     }
 
-    /// For a failure to read it.
+    /// The error for a failure to read the file.
     pub fn failure(&self, error: io::Error) -> Error {
         file_error(Path::new(&self.label), error)
     }
 
-    /// For something wrong in what it holds.
+    /// The error for something wrong in the file's content.
     pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
         Error::invalid("path", format!("{}: {cause}", self.label))
     }

@@ -18,7 +18,7 @@ pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
     }
 }
 
-/// Reads to the end, unless that is further than any case may go.
+/// Reads to the end, and fails if that is over the limit on a case's size.
 pub fn read_bounded(reader: impl Read, limits: Limits) -> io::Result<Vec<u8>> {
     read_into(Vec::new(), reader, limits)
 }

@@ -9,7 +9,7 @@ use crate::identity::names::fold;
 use crate::model::text::shorten;
 use crate::model::{Error, Result};
 
-/// Makes it if need be. One that holds anything is refused, since old files would pass for new ones.
+/// Creates the folder if need be. A folder that is not empty is refused, since old files would pass for new ones.
 pub fn empty_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(|error| file_error(folder, error))?;
     match fs::read_dir(folder).map_err(|error| file_error(folder, error))?.next() {
@@ -18,7 +18,7 @@ pub fn empty_folder(folder: &Path) -> Result<()> {
     }
 }
 
-/// Makes its folder too.
+/// Creates the file's folder too.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
     written.map_err(|error| file_error(path, error))

@@ -16,7 +16,7 @@ const UTF_16_MARK: &[u8] = b"\xFF\xFE";
 pub struct FilledTemplate {
     pub bytes: Vec<u8>,
     pub notes: Notes,
-    /// None of its rows is of anybody who has a mark here, so it is likely to be another class's.
+    /// No row matches a student who has work here, so the file is probably for another class.
     pub matches_nobody: bool,
 }
 
@@ -68,8 +68,8 @@ impl GradebookTemplate {
         column
     }
 
-    /// The one whose heading is this title, or else is so but for letter case and spaces. `title_in` gives
-    /// a heading without what the platform adds to it.
+    /// Finds the column with this title. If there is no exact match, letter case and spaces are ignored. `title_in`
+    /// gives a heading without what the platform adds to it.
     pub fn column_titled(
         &self,
         title: &str,
@@ -92,15 +92,17 @@ impl GradebookTemplate {
         Ok(found.pop())
     }
 
-    /// Refuses to scale marks to anything but what the platform has them out of, since it would take them as that.
+    /// Refuses an `out_of` that differs from the platform's maximum, since the platform would keep its own.
     pub fn check_out_of(&self, stated: Option<Points>, out_of: Option<Points>, platform: &str) -> Result<()> {
-        match stated.zip(out_of).filter(|(stated, wanted)| stated != wanted) {
-            Some((stated, wanted)) => Err(self.table.fault(
-                &self.table.header,
-                format!(
-                    "{platform} has this assignment out of {stated}, and would keep that, so marks out of {wanted} would be wrong")).advising(Advice::DropScale)),
-            None => Ok(()),
+        if let (Some(stated), Some(wanted)) = (stated, out_of)
+            && stated != wanted
+        {
+            let cause = format!(
+                "{platform} has this assignment out of {stated}, and would keep that, so marks out of {wanted} would be wrong"
+            );
+            return Err(self.table.fault(&self.table.header, cause).advising(Advice::DropScale));
         }
+        Ok(())
     }
 
     pub fn note_scaling(&mut self, marks: &[Mark], out_of: Option<Points>) {
@@ -134,7 +136,7 @@ impl GradebookTemplate {
         let bytes = match separator.map(|separator| edited_in_place(&decode(&old), separator, &edits)) {
             Some(text) if old.starts_with(UTF_8_MARK) => [UTF_8_MARK, text.as_bytes()].concat(),
             Some(text) if str::from_utf8(&old).is_ok() => text.into(),
-            // Blackboard writes its tab-separated export so.
+            // Blackboard's tab-separated export is in UTF-16.
             Some(text) if old.starts_with(UTF_16_MARK) && separators.contains(&b'\t') => {
                 UTF_16_MARK.iter().copied().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect()
             }
@@ -150,12 +152,21 @@ pub fn required_column(table: &Table, heading: &str, file: &str) -> Result<usize
     table.column(&[&key(heading)]).ok_or_else(missing)
 }
 
-/// What a cell says that an assignment is out of, unless it is empty or 0.
-pub fn points_in(table: &Table, row: usize, column: Option<usize>) -> Result<Option<Points>> {
-    points_from(table.rows[row].cell(column), table, &table.rows[row])
+/// What a cell says that an assignment is out of. A cell that cannot be read is no error if the teacher gave `out_of`.
+pub fn stated_points(
+    table: &Table,
+    row: usize,
+    column: Option<usize>,
+    out_of: Option<Points>,
+) -> Result<Option<Points>> {
+    let row = &table.rows[row];
+    match points_from(row.cell(column), table, row) {
+        Err(_) if out_of.is_some() => Ok(None),
+        stated => stated,
+    }
 }
 
-/// The same for any text of a row.
+/// Reads what an assignment is out of from some text of `row`. `None` if the text is empty or 0.
 pub fn points_from(cell: &str, table: &Table, row: &Row) -> Result<Option<Points>> {
     if cell.is_empty() {
         return Ok(None);

@@ -55,7 +55,7 @@ pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunFeedback>) -> String {
     lines.join("\n")
 }
 
-/// Each with its heading.
+/// The hint for a run, and its compile error or first failed sample. Each comes with its heading.
 fn reasons(RunFeedback { run, failed_sample }: &RunFeedback) -> Vec<(&'static str, String)> {
     let quoted = |text: &str| shorten(text.trim_end(), LONGEST_QUOTE).into_owned();
     let mut reasons = Vec::from_iter(run.hint().map(|hint| ("Hint", hint.text.clone())));

@@ -44,7 +44,7 @@ pub fn match_rows<'m>(
         // A roster may hold Moodle's numbers for another assignment.
         let is_current =
             |id: &&str| platform != MOODLE || row_with_id.get(id).is_some_and(|row| !row.is_not(mark));
-        // Work under a group's name is kept so, if the roster has its number for somebody of another name.
+        // Work under a group's name is stored as `canvas:NUMBER` if the roster has that number for somebody else.
         let kept_aside =
             if platform == CANVAS { mark.student.as_str().strip_prefix("canvas:") } else { None };
         ids.filter(is_current).chain(kept_aside).map(String::from).collect()

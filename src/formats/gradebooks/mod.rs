@@ -6,6 +6,5 @@ pub(super) mod matching;
 mod plain;
 
 pub(super) use export::TargetColumn;
-
 pub(super) use plain::plain_csv;
 pub use plain::term_csv;

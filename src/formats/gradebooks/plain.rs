@@ -1,6 +1,6 @@
 //! Marks as a CSV file.
 
-use crate::formats::tables::write_csv;
+use crate::formats::tables::{optional_cell, write_csv};
 use crate::model::text::{duration, printable};
 use crate::model::{Mark, MarkStatus, Points, TermColumn, TermGradebook, TermMark, TermRow};
 
@@ -21,19 +21,19 @@ pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
     let row = |mark: &Mark| {
         let mut cells = vec![
             mark.student.to_string(),
-            optional(mark.name.as_ref()),
+            optional_cell(mark.name.as_ref()),
             mark.status.to_string(),
-            optional(mark.score),
+            optional_cell(mark.score),
             mark.max_score.to_string(),
-            optional(mark.raw_score),
-            optional(mark.late_seconds.map(lateness)),
+            optional_cell(mark.raw_score),
+            optional_cell(mark.late_seconds.map(lateness)),
             mark.attempts.to_string(),
-            optional(mark.run),
-            optional(mark.note.as_ref()),
+            optional_cell(mark.run),
+            optional_cell(mark.note.as_ref()),
         ];
-        cells.extend(mark.parts.iter().map(|part| optional(part.score)));
-        cells.extend(mark.criteria.iter().map(|criterion| optional(criterion.score)));
-        cells.extend(has_groups.then(|| optional(mark.group.as_ref())));
+        cells.extend(mark.parts.iter().map(|part| optional_cell(part.score)));
+        cells.extend(mark.criteria.iter().map(|criterion| optional_cell(criterion.score)));
+        cells.extend(has_groups.then(|| optional_cell(mark.group.as_ref())));
         cells.extend(has_late_days.then(|| mark.late_days.to_string()));
         cells
     };
@@ -58,12 +58,12 @@ pub fn term_csv(book: &TermGradebook, with_maximums: bool) -> Vec<u8> {
 
     let cell = |mark: &TermMark| match mark.status {
         MarkStatus::Excused => mark.status.to_string(),
-        _ => optional(mark.score),
+        _ => optional_cell(mark.score),
     };
     let row = |row: &TermRow| {
-        let mut cells = vec![row.student.to_string(), optional(row.name.as_ref())];
+        let mut cells = vec![row.student.to_string(), optional_cell(row.name.as_ref())];
         cells.extend(row.marks.iter().map(cell));
-        cells.push(optional(row.total));
+        cells.push(optional_cell(row.total));
         cells.extend(has_out_of.then(|| row.max_total.to_string()));
         cells
     };
@@ -79,8 +79,4 @@ fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8
 
 fn lateness(seconds: i64) -> String {
     if seconds == 0 { "late".into() } else { duration(seconds) }
-}
-
-fn optional(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
 }

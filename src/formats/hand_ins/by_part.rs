@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::program::{Placed, clutter, find, holds_code, may_be_a_program, used_by_the_first};
-use super::student_files::{PartContents, StudentFiles, in_few_words, path_from, unpacked};
+use super::student_files::{AttributedFile, PartContents, StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
-use crate::formats::platforms::Attribution;
 use crate::identity::parts;
 use crate::model::paths::base_of;
 use crate::model::{HandIn, Notes, Result, StarterCode, SuiteName};
@@ -15,7 +14,7 @@ use crate::runner::languages::JAVA;
 /// The most programs with no part's name that are checked for being a part's entry point.
 const MOST_LOOSE_PROGRAMS: usize = 8;
 
-/// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
+/// The parts that work is read for. If there are none, as before a suite is uploaded, all work is read as one part.
 #[derive(Default)]
 pub struct Parts {
     names: Vec<SuiteName>,
@@ -32,7 +31,7 @@ impl Parts {
         Self { names, contents, chosen, none_known: PartContents::default() }
     }
 
-    /// The names that files may go by. The name of an only part says nothing.
+    /// The part names to look for in the files' names. This is empty if there is only one part.
     pub(super) fn several(&self) -> &[SuiteName] {
         if self.names.len() > 1 { &self.names } else { &[] }
     }
@@ -66,8 +65,6 @@ pub struct StudentsWork {
     pub notes: Notes,
 }
 
-type AttributedFile = (Entry, Attribution);
-
 /// Remembers which of one student's files may be programs, since finding that out parses the file.
 #[derive(Default)]
 struct ProgramCheck {
@@ -83,7 +80,7 @@ impl ProgramCheck {
 }
 
 impl StudentFiles {
-    /// It fails only if their id cannot be one.
+    /// Fails only if the student's id is not a valid id.
     pub fn read(self, parts: &Parts) -> Result<StudentsWork> {
         let names_a_case_or_part = |file: &Entry| {
             parts.contents.iter().any(|part| part.case_names.has_loosely(file.stem()))
@@ -203,8 +200,8 @@ impl StudentFiles {
     }
 }
 
-/// A header or a module that is named for no part may serve any. If `is_only_wanted`, a part's file that is
-/// itself only a module may also have its entry point among them.
+/// Gives the parts the code that is named for none of them. A program goes to the one part that it starts, and every
+/// part gets the headers and modules. If `is_only_wanted` and that part has no entry point, it gets the programs too.
 fn share_out_code(
     groups: &mut [(&SuiteName, Vec<AttributedFile>)],
     unassigned: &mut Vec<AttributedFile>,

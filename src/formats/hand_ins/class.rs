@@ -1,11 +1,11 @@
-//! A class's work: whose each file is.
+//! Works out which student each file in a class's download belongs to.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::by_part::Parts;
 use super::program::holds_code;
-use super::student_files::{StudentFiles, is_program};
+use super::student_files::StudentFiles;
 use super::table::{self, TableSheet};
 use crate::formats::files::{Entry, file_error, own_name, tree};
 use crate::formats::platforms::{Attribution, Platform};
@@ -88,7 +88,7 @@ fn sort_by_student(
     }
     let student = student.unwrap_or_else(|| plain_attribution(student_of(&file), parts).student);
     let files = if path.is_dir() { tree::read_with_languages(path, limits, languages)? } else { vec![file] };
-    // To name one file and one part is to say that they belong together.
+    // If the teacher names one file and one part, the file is for that part.
     let part = if tree::is_tree(path) { None } else { parts.chosen.as_ref() };
     Ok(Download {
         students: vec![StudentFiles::new(student, label, files).all_for(part)],
@@ -111,7 +111,8 @@ fn plain_attribution(name: String, parts: &Parts) -> Attribution {
 fn student_of(file: &Entry) -> String {
     let without_the_last = Entry { name: file.stem().into(), ..file.clone() };
     // In `pupil.c.zip`, one letter is likelier to be an initial.
-    let is_a_language = is_program(&without_the_last)
+    let is_a_language = !without_the_last.is_folder()
+        && without_the_last.language().is_some()
         && (without_the_last.extension().len() > 1 || file.extension() == "txt");
     let has_two_extensions = is_a_language || without_the_last.extension() == "tar";
     if has_two_extensions { without_the_last.stem() } else { file.stem() }.into()
@@ -210,7 +211,7 @@ fn without_wrappers(
     (entries, platform)
 }
 
-/// Whose an entry is, by the name of its top file or folder. `None` if it is nobody's.
+/// Finds an entry's student from the name of its top file or folder. `None` if it is not a student's.
 fn attribute(entry: &Entry, platform: Option<&Platform>, parts: &Parts) -> Option<Attribution> {
     let top = entry.name.split('/').next().unwrap_or(&entry.name);
     if let Some(attribution) = platform.and_then(|platform| platform.read_name(top)) {

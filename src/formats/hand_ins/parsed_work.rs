@@ -90,7 +90,7 @@ impl ParsedWork {
         Ok(parsed)
     }
 
-    /// The request that takes this work in, or that rehearses that.
+    /// The request that imports this work, or makes a dry run of the import.
     pub fn import(&self, scope: Scope, dry_run: bool) -> Import {
         let mode = match (self.is_class, dry_run) {
             (true, false) => ImportMode::Store,
@@ -101,7 +101,7 @@ impl ParsedWork {
         Import { is_folder: self.is_folder, ..Import::new(scope, mode) }
     }
 
-    /// All of its words that may hold a path.
+    /// Every label and message that may contain a path, so that the caller can rewrite them.
     pub fn messages(&mut self) -> impl Iterator<Item = &mut String> {
         let of_hand_ins = self
             .hand_ins

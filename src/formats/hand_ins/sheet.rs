@@ -7,12 +7,9 @@ use super::table;
 use super::unopened::{self, known_languages};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
-
 use crate::model::paths::base_of;
-
 use crate::model::{Notes, Result, Sheet};
 use crate::problems;
-
 use crate::scoring::file_names;
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];

@@ -1,4 +1,4 @@
-//! One student's files, and which of them is their work. It is never guessed at.
+//! One student's files, and which of them are their work. If that is unclear, the hand-in is refused.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -24,6 +24,9 @@ use crate::source::is_header;
 /// How many of the files that are passed over are named, before the rest are counted.
 const MOST_NAMED: usize = 12;
 
+/// A file, with what its name in the download says about it.
+pub type AttributedFile = (Entry, Attribution);
+
 /// All that a download has for one student, before any of it is read.
 pub struct StudentFiles {
     pub student: String,
@@ -32,8 +35,8 @@ pub struct StudentFiles {
     /// All of it is for this part, whatever it is named.
     pub(super) part: Option<SuiteName>,
     /// Named from the student's own folder.
-    files: Vec<(Entry, Attribution)>,
-    /// Their part of a table.
+    files: Vec<AttributedFile>,
+    /// Their answers, if those came from a table of the whole class.
     sheet: Option<TableSheet>,
     /// The zone of the times in the files' names.
     zone: TimeZone,
@@ -54,10 +57,6 @@ struct FoundWork<'a> {
     label: &'a str,
     attribution: &'a Attribution,
     passed_over: Option<String>,
-}
-
-pub fn is_program(file: &Entry) -> bool {
-    !file.is_folder() && file.language().is_some()
 }
 
 impl StudentFiles {
@@ -94,7 +93,7 @@ impl StudentFiles {
     }
 
     /// The same student with only some of their files, and the receipts for those.
-    pub(super) fn with_only(&self, mut files: Vec<(Entry, Attribution)>) -> Self {
+    pub(super) fn with_only(&self, mut files: Vec<AttributedFile>) -> Self {
         let label = if let [(only, _)] = &files[..] { &only.label } else { &self.label }.clone();
         let attempts: Vec<_> = files.iter().map(|(_, attribution)| attribution.handed_in).collect();
         let is_its_receipt =
@@ -119,15 +118,15 @@ impl StudentFiles {
     }
 
     /// Undoes what a platform has done to their work: gives files back their names, and takes text out of receipts.
-    /// A name that `means_something` as it is stays.
+    /// A file keeps its present name if `means_something` is true of it.
     pub(super) fn unaltered(mut self, means_something: impl Fn(&Entry) -> bool) -> Self {
         let is_included = |header: &Entry| {
-            let mentions = |(file, _): &(Entry, Attribution)| {
+            let mentions = |(file, _): &AttributedFile| {
                 holds_code(file) && read_text(file).is_ok_and(|text| text.contains(header.base()))
             };
             is_header(&header.name) && self.files.iter().any(mentions)
         };
-        let first_name = |(file, attribution): &(Entry, Attribution)| match attribution.attachment {
+        let first_name = |(file, attribution): &AttributedFile| match attribution.attachment {
             Some(_) if !means_something(file) && !is_included(file) => canvas::first_name(&file.name),
             _ => file.name.clone(),
         };
@@ -137,7 +136,7 @@ impl StudentFiles {
                 file.name.clone_from(name);
             }
         }
-        let typed = |(receipt, attribution): &(Entry, Attribution)| {
+        let typed = |(receipt, attribution): &AttributedFile| {
             let html = blackboard::text_in_receipt(&read_text(receipt).ok()?)?.to_owned();
             let file = Entry {
                 name: "text.html".into(),
@@ -155,7 +154,7 @@ impl StudentFiles {
     fn author(&self) -> Result<Author> {
         let attributions = || self.files.iter().map(|(_, attribution)| attribution);
         let from_receipt =
-            |(receipt, _): &(Entry, Attribution)| blackboard::name_in_receipt(&read_text(receipt).ok()?);
+            |(receipt, _): &AttributedFile| blackboard::name_in_receipt(&read_text(receipt).ok()?);
         let name = attributions().find_map(|attribution| attribution.name.clone()).or_else(|| {
             self.files.iter().filter(|(_, attribution)| attribution.is_receipt).find_map(from_receipt)
         });
@@ -254,7 +253,7 @@ impl StudentFiles {
     }
 
     /// The files of the latest attempt.
-    fn current(&self) -> Vec<&(Entry, Attribution)> {
+    fn current(&self) -> Vec<&AttributedFile> {
         let mut files = self.own_files();
         let times = self.files.iter().map(|(_, attribution)| attribution);
         let last_attempt = times.filter_map(|attribution| attribution.handed_in).max();
@@ -263,14 +262,14 @@ impl StudentFiles {
     }
 
     /// All but the platform's receipts.
-    pub(super) fn own_files(&self) -> Vec<&(Entry, Attribution)> {
+    pub(super) fn own_files(&self) -> Vec<&AttributedFile> {
         self.files.iter().filter(|(_, attribution)| !attribution.is_receipt).collect()
     }
 
     /// Errors do not name the student's own file or folder.
     fn find_work<'a>(
         &'a self,
-        files: &'a [(Entry, &(Entry, Attribution))],
+        files: &'a [(Entry, &AttributedFile)],
         expected: &PartContents,
         notes: &mut Notes,
     ) -> Result<FoundWork<'a>> {
@@ -317,10 +316,8 @@ pub(super) fn in_few_words(files: &[&Entry]) -> Option<String> {
     Some(list(names.chain(more), "and")).filter(|names| !names.is_empty())
 }
 
-/// The plain files among these and in any archives among them, each with the one of these that it came from.
-pub(super) fn unpacked<'a>(
-    entries: &[&'a (Entry, Attribution)],
-) -> Result<Vec<(Entry, &'a (Entry, Attribution))>> {
+/// Unpacks any archives among `entries`, at any depth. Gives each plain file with the entry that it came from.
+pub(super) fn unpacked<'a>(entries: &[&'a AttributedFile]) -> Result<Vec<(Entry, &'a AttributedFile)>> {
     let mut waiting: Vec<_> = entries.iter().rev().map(|&top| (top.0.clone(), top, 1)).collect();
     let mut files = Vec::new();
     let mut so_far = Unpacked::default();
@@ -337,8 +334,8 @@ pub(super) fn unpacked<'a>(
     Ok(files)
 }
 
-/// Of the files' names and bytes. One that cannot be opened counts by its name alone.
-fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
+/// A digest of the files' names and bytes. A file that cannot be opened counts by its name alone.
+fn fingerprint(entries: &[&AttributedFile]) -> Digest {
     let mut digester = Digester::default();
     for (file, _) in entries.iter().filter(|(file, _)| !file.is_folder()) {
         digester.add(&file.name).add(content_digest(file).0);

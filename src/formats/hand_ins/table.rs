@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 
 use super::case_names::CaseNames;
 use crate::formats::files::Entry;
-use crate::formats::tables::{Row, Table, key, mangled_number, without_zero_decimals};
+use crate::formats::tables::{Row, Table, key, mangled_id, mangled_number, without_zero_decimals};
 use crate::model::text::quote;
 use crate::model::{Digest, Digester, Error, Notes, Result, Sheet};
 use crate::problems;
@@ -14,7 +14,8 @@ const STUDENT: [&str; 6] = ["student", "studentid", "id", "pupil", "username", "
 const CASE: [&str; 5] = ["case", "test", "casename", "testcase", "question"];
 const ANSWER: [&str; 3] = ["answer", "given", "output"];
 
-/// A column with one of these in its heading holds no answers. A pupil may be called Rose.
+/// A column with one of these in its heading holds no answers. It may look as if it did, since `Rose` is both
+/// a name and an answer.
 const REMARKS: [&str; 5] = ["name", "comment", "note", "total", "score"];
 
 /// One student's part of a table.
@@ -22,7 +23,7 @@ pub struct TableSheet {
     /// `None` if the table names no students.
     pub student: Option<String>,
     pub sheet: Result<Sheet>,
-    /// Of its cells, so it does not depend on the suite that they are read for.
+    /// A digest of its cells, so it does not depend on the suite that they are read for.
     pub fingerprint: Digest,
 }
 
@@ -212,7 +213,7 @@ impl<'a> AnswerTable<'a> {
     fn sheet_of(&self, student: Option<&str>, answers: Answers) -> TableSheet {
         let mut digester = Digester::default();
         answers.iter().for_each(|(case, given)| _ = digester.add(case).add(given));
-        let sheet = match student.filter(|id| id.contains('+')).and_then(mangled_number) {
+        let sheet = match student.and_then(mangled_id) {
             Some(cause) => Err(Error::invalid("work", cause)),
             None => self.sheet(answers),
         };
@@ -244,7 +245,8 @@ impl<'a> AnswerTable<'a> {
 
 /// A student who has several sheets gets the `refusal` in place of them all.
 fn without_repeats(sheets: Vec<TableSheet>, refusal: Error) -> Vec<TableSheet> {
-    let (mut unique, mut places) = (Vec::<TableSheet>::new(), HashMap::<_, usize>::new());
+    let mut unique = Vec::<TableSheet>::new();
+    let mut places = HashMap::<_, usize>::new();
     for sheet in sheets {
         match places.entry(sheet.student.clone()) {
             Occupied(earlier) => {

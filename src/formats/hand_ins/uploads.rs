@@ -16,7 +16,7 @@ use crate::model::{
 use crate::problems::Cancel;
 use crate::runner::languages::Languages;
 
-/// An upload may unpack to this many times the most that it may weigh, and to this many files.
+/// An upload may unpack to this many times the limit on its size, and to this many files.
 const MOST_GROWTH: usize = 16;
 const MOST_FILES: usize = 5000;
 
@@ -35,7 +35,7 @@ pub(super) fn entry(
     Entry::new(file_name, Content::InMemory(source), limits).with_languages(languages)
 }
 
-/// Whose the files are is known already.
+/// The student is signed in, so the id here is only a placeholder.
 fn own_files(label: &str, files: Vec<Entry>) -> StudentFiles {
     StudentFiles::new("me".into(), label.into(), files)
 }

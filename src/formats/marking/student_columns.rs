@@ -1,7 +1,7 @@
 //! The columns of a table that say who each row's student is.
 
-use crate::formats::roster::{EMAIL, FIRST_NAME, ID, LAST_NAME, NAME};
-use crate::formats::tables::{Row, TOO_WIDE, Table, mangled_number};
+use crate::formats::roster::{EMAIL, FIRST_NAME, FULL_NAME, ID, LAST_NAME, NAME, NO_STUDENT_COLUMN};
+use crate::formats::tables::{Row, TOO_WIDE, Table, mangled_id};
 use crate::model::platform::bare_id;
 use crate::model::{Result, StudentCells};
 
@@ -28,14 +28,12 @@ impl StudentColumns {
         let columns = Self {
             ids: ids.collect(),
             canvas_id: table.column(&[CANVAS_ID]),
-            name: table.column(&NAME[..3]),
+            name: table.column(&FULL_NAME),
             first_name: table.column(&FIRST_NAME),
             last_name: table.column(&LAST_NAME),
         };
         if columns.ids.is_empty() && columns.canvas_id.or(columns.name).or(columns.last_name).is_none() {
-            return Err(
-                table.fault(&table.header, "no column has the students' ids, names or email addresses")
-            );
+            return Err(table.fault(&table.header, NO_STUDENT_COLUMN));
         }
         Ok(columns)
     }
@@ -57,7 +55,7 @@ impl StudentColumns {
         if cells.label().is_empty() {
             return Err(table.fault(row, "the row does not say who the student is"));
         }
-        match mangled_number(cells.label()).filter(|_| cells.label().contains('+')) {
+        match mangled_id(cells.label()) {
             Some(cause) => Err(table.fault(row, cause)),
             None => Ok(cells),
         }

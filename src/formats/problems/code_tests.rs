@@ -42,7 +42,7 @@ pub fn stage_all(reader: &mut ProblemReader, files: &[Entry], most_bytes: usize)
 }
 
 /// Takes the files of one folder out of `files`, and names them from there.
-pub fn take_folder(files: &mut Vec<Entry>, folder: &str) -> Vec<Entry> {
+fn take_folder(files: &mut Vec<Entry>, folder: &str) -> Vec<Entry> {
     let is_inside =
         |file: &mut Entry| file.name.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(folder));
     files

@@ -5,8 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::hidden_latex::{NOTHING, VERBATIM, inline_code, visible_latex};
 use super::latex_cursor::Cursor;
 use super::pictures::is_a_picture;
-use crate::model::text::file_link;
-use crate::model::text::{code_block, plain_markdown};
+use crate::model::text::{code_block, file_link, plain_markdown};
 
 /// These bound what braces and constants can cost.
 const MOST_DEPTH: usize = 40;
@@ -71,7 +70,6 @@ pub fn convert(
 
 struct Converter<'a> {
     picture: &'a dyn Fn(&str) -> String,
-
     title: Option<String>,
     unknown: Vec<String>,
     depth: usize,
@@ -204,7 +202,6 @@ impl Converter<'_> {
 
     fn command(&mut self, rest: &mut Cursor) -> String {
         let name = rest.command();
-
         if let Some(&(_, arguments)) = LAYOUT.iter().find(|(known, _)| *known == name) {
             (0..arguments).for_each(|_| _ = rest.argument());
             return String::new();
@@ -234,7 +231,6 @@ impl Converter<'_> {
             "emph" | "textit" | "textsl" | "underline" => self.styled(rest.argument(), "*"),
             "texttt" | "t" => self.styled(rest.argument(), "`"),
             "text" | "textrm" | "textsf" | "textsc" | "mbox" | "centerline" => self.text(rest.argument()),
-
             "url" => format!("<{}>", rest.argument()),
             "href" => {
                 let address = rest.argument();
@@ -286,7 +282,6 @@ impl Converter<'_> {
                 self.table(body)
             }
             "tikzpicture" | "pspicture" | "picture" => self.leave_out(format!("its {name}")),
-
             other => {
                 body.option();
                 let arguments = [("minipage", 1), ("subfigure", 1), ("wrapfigure", 2)]
@@ -382,12 +377,12 @@ mod tests {
     }
 
     proptest! {
-           #![proptest_config(crate::testing::seeded(1000))]
+        #![proptest_config(crate::testing::seeded(1000))]
 
-           #[test]
-           fn no_text_grows_without_bound(latex in r"(\\def\\a\{\\a\\a\}|\\a|\\begin\{tabular\}|\\begin\{itemize\}|\\item|\\verb|[\\{}$&%\[é\n ]){0,20}") {
-               let length = convert(&latex, &[], &|name| name.into()).map_or(0, |converted| converted.markdown.len());
-    prop_assert!(length < 100_000);
-           }
-       }
+        #[test]
+        fn no_text_grows_without_bound(latex in r"(\\def\\a\{\\a\\a\}|\\a|\\begin\{tabular\}|\\begin\{itemize\}|\\item|\\verb|[\\{}$&%\[é\n ]){0,20}") {
+            let length = convert(&latex, &[], &|name| name.into()).map_or(0, |converted| converted.markdown.len());
+            prop_assert!(length < 100_000);
+        }
+    }
 }

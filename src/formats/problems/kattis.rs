@@ -30,7 +30,7 @@ pub const STAND_IN_VALIDATOR: &str = "input_validators/any_text.py";
 
 const VERSIONS: [&str; 5] = ["legacy", "legacy-icpc", "2023-07-draft", "2023-07", "2025-09"];
 
-/// Comes first, since such a package may have no cases to be recognised by.
+/// This runs before the layout is recognised, since an unsupported package may have no cases to recognise it by.
 pub fn refuse_unsupported(entries: &[Entry]) -> Result<()> {
     let is_config = |file: &&Entry| file.base() == "problem.yaml";
     let Some(file) = entries.iter().filter(is_config).min_by_key(|file| file.name.len()) else {
@@ -95,7 +95,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         ));
     }
     let is_legacy = kattis::is_legacy(&problem);
-    // The format's own checks are exact about this.
+    // A package's validators may check the last line end, so none is added.
     reader.last_line = LastLine::AsItIs;
     read_limits(reader, &problem, is_legacy)?;
     read_checker(reader, &problem, is_legacy)?;
@@ -129,7 +129,7 @@ fn read_limits(reader: &mut ProblemReader, problem: &Config, is_legacy: bool) ->
         multiplier: multiplier.unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
         resolution_ms: positive("limits.time_resolution")?.map_or(1000, milliseconds).max(1),
     };
-    // What the format's own tools allow.
+    // The format's own tools have this default.
     reader.layout.settings.memory_limit_mib.get_or_insert(1024);
     reader.package.tool_seconds =
         positive("limits.validation_time")?.map(|seconds| seconds.ceil().min(600.0) as u64);

@@ -81,7 +81,7 @@ fn checker_source(reader: &ProblemReader, root: Node) -> Result<Option<Entry>> {
     }
 }
 
-fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
+fn refuse_unsupported(reader: &ProblemReader, root: Node) -> Result<()> {
     if named(root, "interactor").next().is_some() {
         return Err(reader.unsupported("an interactive Polygon problem", "its interactor"));
     }
@@ -93,6 +93,11 @@ fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
             reader.unsupported("a problem that compiles files with each program", "a resource for solutions")
         );
     }
+    Ok(())
+}
+
+fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
+    refuse_unsupported(reader, root)?;
     if let Some(judging) = named(root, "judging").next() {
         reader.set_file_names(
             judging.attribute("input-file").unwrap_or(""),
@@ -105,6 +110,11 @@ fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
     {
         reader.package.title = title.into();
     }
+    read_checker_and_validators(reader, root)?;
+    read_solutions(reader, root)
+}
+
+fn read_checker_and_validators(reader: &mut ProblemReader, root: Node) -> Result<()> {
     let mut checker_asks = false;
     if let Some(file) = checker_source(reader, root)? {
         let in_percent =
@@ -124,7 +134,10 @@ fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
     if checker_asks || validators_ask.contains(&true) {
         name_the_groups(reader, root, checker_asks, &validators_ask);
     }
+    Ok(())
+}
 
+fn read_solutions(reader: &mut ProblemReader, root: Node) -> Result<()> {
     let mut left_out = Vec::new();
     for solution in named(root, "solution") {
         let expected = match solution.attribute("tag").unwrap_or("") {

@@ -19,7 +19,7 @@ use crate::scoring;
 pub(super) struct ProblemReader<'a> {
     pub source: String,
     pub layout: CaseLayout,
-    /// All of a package's, or those of a folder that are no cases.
+    /// All the files of a package, or the files of a plain folder that are not part of a case.
     pub files: Vec<Entry>,
     pub package: Package,
     /// In the order of the layout's cases. Any that is past the end has `usual_arguments`.
@@ -85,7 +85,7 @@ impl<'a> ProblemReader<'a> {
         self.files.iter().filter(|file| file.name.starts_with(&prefix)).cloned().collect()
     }
 
-    /// What a program may use in place of standard input and output. An empty name is neither.
+    /// Sets the files that a program may use in place of standard input and output. An empty name means no file.
     pub fn set_file_names(&mut self, input: &str, output: &str) -> Result<()> {
         if let Some(name) =
             [input, output].into_iter().find(|name| !name.is_empty() && safe_name(name) != **name)
@@ -140,6 +140,23 @@ impl<'a> ProblemReader<'a> {
         Ok(digest)
     }
 
+    /// A case may have several answer files, such as `1.ans` and `1.out`, but they must agree.
+    fn stage_answer(&mut self, answers: &[Entry]) -> Result<Option<Digest>> {
+        let mut digests =
+            answers.iter().map(|answer| self.stage_case_file(answer)).collect::<Result<Vec<_>>>()?;
+        digests.dedup();
+        if digests.len() > 1 {
+            return Err(
+                self.refusal(format!("the answers {} and {} disagree", answers[0].name, answers[1].name))
+            );
+        }
+        // Many interactors need no answer file.
+        if digests.is_empty() && self.package.is_interactive() {
+            return self.stage_bytes(b"").map(Some);
+        }
+        Ok(digests.pop())
+    }
+
     pub fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
         let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
         let mut cases = Vec::new();
@@ -167,21 +184,7 @@ impl<'a> ProblemReader<'a> {
                     return Err(Error::invalid("path", cause));
                 }
             };
-            let mut digests =
-                answers.iter().map(|answer| self.stage_case_file(answer)).collect::<Result<Vec<_>>>()?;
-            digests.dedup();
-            if digests.len() > 1 {
-                return Err(
-                    self.refusal(format!("the answers {} and {} disagree", answers[0].name, answers[1].name))
-                );
-            }
-            // Many an interactor has no use for one.
-            let answer = if digests.is_empty() && self.package.is_interactive() {
-                Some(self.stage_bytes(b"")?)
-            } else {
-                digests.pop()
-            };
-
+            let answer = self.stage_answer(&answers)?;
             cases.push(NewProblemCase {
                 worth: worths.get(&name).copied().unwrap_or_default(),
                 name,
@@ -213,7 +216,7 @@ impl<'a> ProblemReader<'a> {
         }
     }
 
-    /// By the cases' names, if the checker may give scores.
+    /// What each case is worth, by its name. This is empty unless the checker may give scores.
     fn worths(&self) -> HashMap<String, Worth> {
         let may_score = |checker: &Checker| {
             checker.score_file != ScoreFile::Never || checker.protocol == Protocol::Testlib

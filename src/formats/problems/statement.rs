@@ -9,8 +9,7 @@ use crate::formats::files::Entry;
 use crate::formats::suites::plain::data_file_role;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::markdown::{split_title, without_hidden_text};
-use crate::model::text::file_link;
-use crate::model::text::some_of;
+use crate::model::text::{file_link, some_of};
 use crate::model::{ATTACHMENTS, Error, MIB, PackageFile, Result, STATEMENT_BYTES};
 
 /// A page holds a file in memory to send it.
@@ -29,7 +28,7 @@ pub fn best<'a>(
     with_kind.min_by_key(|(file, kind)| (is_second_best(file), *kind)).map(|(file, _)| file)
 }
 
-/// Reads the one that is named as a statement, or else the only document, and gives its name.
+/// Reads the file that is named like a statement, or else the only document, and gives that file's name.
 pub fn read_loose(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<String>> {
     let name_of = |file: &Entry| file.base().split('.').next().unwrap_or("").to_lowercase();
     let is_named_so =
@@ -65,7 +64,7 @@ pub fn read_loose(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<
     Ok(Some(file.name.clone()))
 }
 
-/// `beside` are the files that it may link to.
+/// Makes `file` the statement. `beside` are the files that it may link to.
 pub fn read(
     reader: &mut ProblemReader,
     file: &Entry,
@@ -74,40 +73,10 @@ pub fn read(
     constants: &[(String, String)],
 ) -> Result<()> {
     let folder = file.name.strip_suffix(file.base()).unwrap_or("");
-    let find = |name: &str| {
-        beside.iter().find(|other| other.name.strip_prefix(folder) == Some(name.trim_start_matches("./")))
-    };
     let mut markdown = match file.extension().as_str() {
         "pdf" => String::new(),
-        "tex" => {
-            let picture = |name: &str| {
-                let stem = name.strip_suffix(".pdf").unwrap_or(name);
-                let mut choices = PICTURES
-                    .iter()
-                    .map(|kind| format!("{stem}.{kind}"))
-                    .chain([name.into(), format!("{stem}.pdf")]);
-                choices.find(|choice| find(choice).is_some()).unwrap_or(name.into())
-            };
-            let converted = from_latex::convert(&text_of(file)?, constants, &picture)
-                .map_err(|cause| file.fault(cause))?;
-            reader.package.title = converted.title.unwrap_or(reader.package.title.clone());
-            if !converted.unknown.is_empty() {
-                reader.note(format!(
-                    "{}: the statement is shown without {}",
-                    file.name,
-                    some_of(&converted.unknown)
-                ));
-            }
-            converted.markdown
-        }
-        _ => {
-            let whole = text_of(file)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
-            let visible = without_hidden_text(&whole);
-            if visible != whole {
-                reader.note(format!("{}: students do not see its comments or other hidden text; to show such text, put it in backticks", file.name));
-            }
-            visible
-        }
+        "tex" => read_latex(reader, file, beside, constants)?,
+        _ => read_markdown(reader, file)?,
     };
     if markdown.len() > STATEMENT_BYTES {
         return Err(too_long(file));
@@ -121,21 +90,71 @@ pub fn read(
         let also = if markdown.trim().is_empty() { "" } else { " also" };
         markdown += &format!("\n\nThe statement is{also} in {}.\n", file_link(&pdf.name[folder.len()..]));
     }
-    for event in Parser::new(&markdown) {
+    add_linked_files(reader, file, &markdown, beside)?;
+    reader.package.statement = markdown.trim().into();
+    Ok(())
+}
+
+/// The file that `statement` means by `address`.
+fn find_linked<'a>(statement: &Entry, address: &str, beside: &'a [Entry]) -> Option<&'a Entry> {
+    let folder = statement.name.strip_suffix(statement.base()).unwrap_or("");
+    beside.iter().find(|other| other.name.strip_prefix(folder) == Some(address.trim_start_matches("./")))
+}
+
+/// Converts a LaTeX statement to Markdown, and takes the problem's title from it.
+fn read_latex(
+    reader: &mut ProblemReader,
+    file: &Entry,
+    beside: &[Entry],
+    constants: &[(String, String)],
+) -> Result<String> {
+    let picture = |name: &str| {
+        let stem = name.strip_suffix(".pdf").unwrap_or(name);
+        let mut choices =
+            PICTURES.iter().map(|kind| format!("{stem}.{kind}")).chain([name.into(), format!("{stem}.pdf")]);
+        choices.find(|choice| find_linked(file, choice, beside).is_some()).unwrap_or(name.into())
+    };
+    let converted =
+        from_latex::convert(&text_of(file)?, constants, &picture).map_err(|cause| file.fault(cause))?;
+    if let Some(title) = converted.title {
+        reader.package.title = title;
+    }
+    if !converted.unknown.is_empty() {
+        reader.note(format!("{}: the statement is shown without {}", file.name, some_of(&converted.unknown)));
+    }
+    Ok(converted.markdown)
+}
+
+fn read_markdown(reader: &mut ProblemReader, file: &Entry) -> Result<String> {
+    let whole = text_of(file)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
+    let visible = without_hidden_text(&whole);
+    if visible != whole {
+        reader.note(format!(
+            "{}: students do not see its comments or other hidden text; to show such text, put it in backticks",
+            file.name
+        ));
+    }
+    Ok(visible)
+}
+
+/// Stages the files that the statement links to, and notes each link that leads nowhere.
+fn add_linked_files(
+    reader: &mut ProblemReader,
+    file: &Entry,
+    markdown: &str,
+    beside: &[Entry],
+) -> Result<()> {
+    for event in Parser::new(markdown) {
         let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
-        match find(&dest_url) {
-            Some(linked) => add_file(reader, dest_url.trim_start_matches("./"), linked)?,
-            None if dest_url.contains([':', '#', '@']) => {}
-            // A link may name a data file as a program would open it.
-            None if reader
-                .layout
-                .data_files
-                .iter()
-                .any(|file| data_file_role(&file.name) == Some((None, &dest_url))) => {}
-            None => reader.note(format!("{}: it links to {dest_url}, which is not beside it", file.name)),
+        let address: &str = &dest_url;
+        // A link may name a data file as a program would open it.
+        let is_named = |data: &Entry| data_file_role(&data.name) == Some((None, address));
+        match find_linked(file, address, beside) {
+            Some(linked) => add_file(reader, address.trim_start_matches("./"), linked)?,
+            None if address.contains([':', '#', '@']) || reader.layout.data_files.iter().any(is_named) => {}
+            None => reader.note(format!("{}: it links to {address}, which is not beside it", file.name)),
         }
     }
-    reader.package.statement = markdown.trim().into();
     Ok(())
 }
 
@@ -152,14 +171,10 @@ pub fn attach(reader: &mut ProblemReader, files: &[Entry]) -> Result<()> {
 }
 
 fn too_long(file: &Entry) -> Error {
-    Error::invalid(
-        "path",
-        format!(
-            "{}: it is over the limit of {} KiB for a statement; keep pictures in files beside it",
-            file.label,
-            STATEMENT_BYTES >> 10
-        ),
-    )
+    file.fault(format!(
+        "it is over the limit of {} KiB for a statement; keep pictures in files beside it",
+        STATEMENT_BYTES >> 10
+    ))
 }
 
 fn text_of(file: &Entry) -> Result<String> {

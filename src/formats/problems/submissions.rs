@@ -80,7 +80,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     Ok(())
 }
 
-/// Those on all cases, and those under any other key, which names some.
+/// A rule's demands on all cases, and then those under each key that is a glob for some of the cases.
 fn demands_of(config: &Config, rule: &Value) -> Result<Vec<Demand>> {
     let mut parts = vec![(None, rule)];
     for (key, part) in rule.as_mapping().into_iter().flatten() {
@@ -106,7 +106,7 @@ fn demands_of(config: &Config, rule: &Value) -> Result<Vec<Demand>> {
     Ok(demands)
 }
 
-/// It matches what the glob names, and all that is inside that.
+/// Turns a glob into a pattern that matches the paths that it names, and everything inside them.
 fn compiled(config: &Config, glob: &str) -> Result<Regex> {
     let mut pattern = String::new();
     let mut depth = 0;

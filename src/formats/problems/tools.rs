@@ -53,7 +53,7 @@ impl ProgramFiles {
     }
 }
 
-/// Each file and each folder directly in `folder` is one.
+/// Treats each file and each folder directly in `folder` as one program.
 pub fn programs_in(files: &[Entry], folder: &str) -> Vec<ProgramFiles> {
     let mut programs: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     for file in tree::inside(files, folder) {
@@ -64,7 +64,7 @@ pub fn programs_in(files: &[Entry], folder: &str) -> Vec<ProgramFiles> {
     programs.into_iter().map(|(name, files)| ProgramFiles { name, files }).collect()
 }
 
-/// The one that came by a flag, if any did.
+/// Reads the solution or generator that the teacher gave separately from the problem's folder, if there is one.
 pub fn given(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<Tool>> {
     match &programs_in(files, "")[..] {
         [] => Ok(None),
@@ -76,7 +76,7 @@ pub fn given(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<Tool>
     }
 }
 
-/// Refuses one that cannot be run.
+/// Like [`read`], but a program in no known language is an error.
 pub fn required(reader: &mut ProblemReader, program: &ProgramFiles) -> Result<Tool> {
     let label = program.files.first().map_or(&program.name, |file| &file.label);
     let unknown = || {

@@ -39,18 +39,18 @@ pub struct CaseLayout {
     pub lists: Vec<Entry>,
     /// By group, where the files state them.
     pub points: BTreeMap<String, f64>,
-    /// By their names, the cases whose worth does not follow from those and the rules.
+    /// The cases whose worth does not follow from `points` and the scoring rules, by their names.
     pub worths: HashMap<String, Worth>,
-    /// Why they are not known, though the files mean there to be some.
+    /// Why the points are not known, if the files are meant to give some.
     pub points_fault: Option<Error>,
     pub settings: Settings,
     /// Present if the folder was downloaded as a problem.
     pub choices: Option<ProblemChoices>,
     /// The files in `files` and `NAME.files`, which only a teacher's own problem has a use for.
     pub data_files: Vec<Entry>,
-    /// Tables of calls and test files, of which the same is true.
+    /// Tables of calls and test files, which also only a teacher's own problem uses.
     pub code_tests: Vec<Entry>,
-    /// Files that are no part of it.
+    /// The files that are not part of the suite.
     pub others: Vec<Entry>,
     pub notes: Notes,
 }

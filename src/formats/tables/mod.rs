@@ -7,7 +7,7 @@ mod xlsx;
 
 pub use row::points_in_cell;
 pub(super) use row::{Row, without_zero_decimals};
-pub(super) use writing::{Edits, edited_in_place, rewritten};
+pub(super) use writing::{Edits, edited_in_place, optional_cell, rewritten};
 pub use writing::{with_mark_if_needed, write_csv, write_more_csv};
 
 use super::files::Entry;
@@ -65,6 +65,11 @@ pub fn mangled_number(cell: &str) -> Option<String> {
     Some(format!("the spreadsheet {what}; format the column as text, and enter the value again"))
 }
 
+/// Like [`mangled_number`], for a student's id. Only rounding is reported, since a real id may look like a date.
+pub fn mangled_id(id: &str) -> Option<String> {
+    if id.contains('+') { mangled_number(id) } else { None }
+}
+
 impl Table {
     /// Like [`Self::load`], for a table that must have a header.
     pub fn read(file: &Entry, headings: &[&str]) -> Result<Self> {
@@ -79,7 +84,8 @@ impl Table {
         Ok(table)
     }
 
-    /// The header is the row with most of the `headings`, which are keys, and then the widest. With none, it is empty.
+    /// `headings` are in the form that [`key`] gives. The header is the row that has most of them, and of several such
+    /// rows the widest. If no row has any, the header is empty.
     pub fn load(file: &Entry, headings: &[&str]) -> Result<Self> {
         let (mut rows, separator) =
             if is_workbook(file) { (xlsx::rows(file)?, None) } else { text_rows(file, headings)? };
@@ -87,7 +93,7 @@ impl Table {
             return Err(file.fault("the table is empty"));
         }
         let likeness = |&place: &usize| (known_headings(&rows[place], headings), rows[place].filled());
-        // Of rows that are as likely, the first.
+        // If two rows are equally likely, the first one wins.
         let likeliest = (0..rows.len().min(TITLE_ROWS)).rev().max_by_key(likeness);
         let header = match likeliest {
             Some(place) if known_headings(&rows[place], headings) > 0 => rows.drain(..=place).next_back(),
@@ -99,7 +105,7 @@ impl Table {
         Ok(Self { label: file.label.clone(), header, rows, separator })
     }
 
-    /// The column with the first of these headings that there is.
+    /// Tries these headings in order, and gives the column of the first one that the table has.
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
         headings.iter().find_map(|heading| self.header.cells.iter().position(|cell| key(cell) == *heading))
     }
@@ -133,8 +139,7 @@ fn known_headings(row: &Row, headings: &[&str]) -> usize {
 fn text_rows(file: &Entry, headings: &[&str]) -> Result<(Vec<Row>, Option<u8>)> {
     let bytes = file.bytes()?;
     if let Some(kind) = binary_kind(&bytes) {
-        let cause = format!("{}: expected a table in CSV or .xlsx, but this is {kind}", file.label);
-        return Err(Error::invalid("path", cause));
+        return Err(file.fault(format!("expected a table in CSV or .xlsx, but this is {kind}")));
     }
     let text = decode(&bytes);
     let fit = |&separator: &u8| {

@@ -10,7 +10,12 @@ use super::row::Row;
 /// New cells, by their row's line and then by their column.
 pub type Edits = BTreeMap<u64, BTreeMap<usize, String>>;
 
-/// Safe to open in a spreadsheet.
+/// The value as text, or an empty cell if there is none.
+pub fn optional_cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// Writes a whole CSV file that is safe to open in a spreadsheet.
 pub fn write_csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     with_mark_if_needed(write_more_csv(rows))
 }
@@ -47,7 +52,7 @@ pub fn rewritten(rows: impl Iterator<Item = Row>, edits: &Edits) -> Vec<u8> {
     })))
 }
 
-/// The same text in all but the new cells.
+/// Changes only the edited cells, and leaves every other byte of the text as it was.
 pub fn edited_in_place(text: &str, separator: u8, edits: &Edits) -> String {
     let mut edited = String::new();
     let mut copied = 0;
@@ -83,7 +88,10 @@ fn cells_from(bytes: &[u8], start: usize, separator: u8) -> Vec<Range<usize>> {
             // A quote that is doubled closes and opens again.
             b'"' if at == cell_start || closed_at == Some(at - 1) => in_quotes = true,
             _ if in_quotes => {}
-            b'\r' | b'\n' => return cells.into_iter().chain(std::iter::once(cell_start..at)).collect(),
+            b'\r' | b'\n' => {
+                cells.push(cell_start..at);
+                return cells;
+            }
             _ if byte == separator => {
                 cells.push(cell_start..at);
                 cell_start = at + 1;

@@ -25,7 +25,7 @@ const PACKAGE_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modu
 /// What a virtual environment has, if its student has made it of their project's own folder.
 const VENV_PARTS: [&str; 6] = ["bin", "scripts", "lib", "lib64", "include", "share"];
 
-/// Each ends in a slash.
+/// The paths of the folders that tools have filled. Each ends in a slash.
 pub struct Clutter(BTreeSet<String>);
 
 impl Clutter {
@@ -81,10 +81,11 @@ pub fn folders<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Clutter {
     Clutter(clutter)
 }
 
-/// Only its folder's name says so, so it gives way to another program but is not left out.
+/// Whether a file is in a folder such as `build`. A name is weak evidence, so such a file is not left out, but any
+/// other program is preferred to it.
 pub fn is_likely_output(path: &str) -> bool {
-    let folders = path.rsplit('/').skip(1).map(str::to_ascii_lowercase);
-    folders.into_iter().any(|name| {
+    let mut folders = path.rsplit('/').skip(1).map(str::to_ascii_lowercase);
+    folders.any(|name| {
         ["build", "target", "venv", "backup"].contains(&name.as_str()) || name.starts_with("cmake-build")
     })
 }

@@ -8,7 +8,6 @@ use crate::formats::files::Entry;
 use crate::formats::hand_ins::reading::read_plain;
 use crate::model::paths::base_of;
 use crate::model::{LanguageId, Limit, Result};
-
 use crate::source::{Outline, ParsedSource, is_header, normalize_code};
 
 /// A file that holds code.

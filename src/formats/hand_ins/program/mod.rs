@@ -1,23 +1,27 @@
-//! Finds the one program among a student's files, by what they hold and use. Of two, neither is chosen.
+//! Finds the one program among a student's files, by what they contain and use. If there are two, it refuses to guess.
 
 mod behavior;
+mod choosing;
 pub mod clutter;
 mod code_file;
 pub mod data_files;
 mod embedded;
 mod linking;
+mod notebook;
 mod placed;
+mod text_box;
 
 use std::collections::HashSet;
 
 use bytesize::ByteSize;
 
 use self::behavior::Behavior;
+use self::choosing::{drop_web_pages, nearest_to_programs, real_programs};
 use self::code_file::CodeFile;
-pub use self::embedded::text_box;
-use self::embedded::{Container, extract_code};
+use self::embedded::extract_code;
 use self::linking::{LinkBudget, LinkedProgram, link, link_with};
 pub use self::placed::Placed;
+pub use self::text_box::text_box;
 use super::reading::{cannot_tell, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
@@ -63,7 +67,7 @@ pub fn holds_code(file: &Entry) -> bool {
     !file.is_folder() && (file.language().is_some() || is_header(&file.name) || extract_code(file).is_some())
 }
 
-/// Whether it is more than a part: a program by itself, or else a source that cannot be read.
+/// Whether a file is a program by itself, and not just a module. A source file that cannot be read counts as one.
 pub fn may_be_a_program(file: &Entry) -> bool {
     match CodeFile::read(0, file, &file.name) {
         Ok(Some(source)) => {
@@ -92,19 +96,29 @@ pub fn used_by_the_first(files: &[Entry]) -> Vec<usize> {
     linked.iter().flatten().flat_map(|program| &program.parts[1..]).map(|(_, part)| part.place).collect()
 }
 
-/// `None` if they hold no code.
-pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
+/// The files that are not in a tool's folder, each with its place in `files`.
+fn outside_clutter<'a>(files: &[Placed<'a>]) -> Vec<(usize, Placed<'a>)> {
     let clutter = clutter::folders(files.iter().copied());
-    let own = files.iter().enumerate().filter(|(_, placed)| clutter.holding(placed.path).is_none());
+    files.iter().copied().enumerate().filter(|(_, placed)| clutter.holding(placed.path).is_none()).collect()
+}
+
+fn read_sources<'a>(files: &[(usize, Placed<'a>)]) -> Result<Vec<CodeFile<'a>>> {
     let mut sources = Vec::new();
-    for (place, placed) in own {
-        sources.extend(CodeFile::read(place, placed.file, placed.path)?);
+    for &(place, Placed { file, path }) in files {
+        sources.extend(CodeFile::read(place, file, path)?);
         if sources.len() > MOST_SOURCES {
             return refuse(format!(
                 "it holds over {MOST_SOURCES} source files; submit only the program's own"
             ));
         }
     }
+    Ok(sources)
+}
+
+/// Finds the one program among `files`. `None` if they hold no code.
+pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
+    let own = outside_clutter(files);
+    let mut sources = read_sources(&own)?;
     drop_replaced_starters(&mut sources, &starter.files);
     let budget = LinkBudget::default();
     let mut programs = Vec::from_iter(link_expected(&sources, &starter.expected_files, &budget)?);
@@ -143,13 +157,18 @@ pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
         return refuse(cause.clone());
     }
     let mut found = first.found()?;
-    let source = String::from_iter(first.parts.iter().map(|(_, part)| part.text.as_str()));
-    for (place, placed) in files.iter().enumerate() {
-        if clutter.holding(placed.path).is_none()
-            && !found.places.contains(&place)
+    add_data_files(&mut found, first, &own);
+    Ok(Some(found))
+}
+
+/// Adds the text files that the program names in its source.
+fn add_data_files(found: &mut Found, program: &LinkedProgram, files: &[(usize, Placed)]) {
+    let source = String::from_iter(program.parts.iter().map(|(_, part)| part.text.as_str()));
+    for &(place, placed) in files {
+        if !found.places.contains(&place)
             && data_files::is_named_in(&source, placed.file)
             && !holds_code(placed.file)
-            && let Some(file) = data_files::read(&source, &first.entry().path, *placed)
+            && let Some(file) = data_files::read(&source, &program.entry().path, placed)
         {
             found.sources.others.push(file);
             // A file that does not fit is left out like any other, with a note.
@@ -159,7 +178,6 @@ pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
             }
         }
     }
-    Ok(Some(found))
 }
 
 /// The names of the functions and classes that a source defines.
@@ -223,10 +241,9 @@ fn link_expected<'s>(
 
 /// Every source among them, whether or not they make one program, and why any could not be read.
 pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
-    let clutter = clutter::folders(files.iter().copied());
     let mut sources = Vec::new();
     let mut faults = Vec::new();
-    for placed in files.iter().filter(|placed| clutter.holding(placed.path).is_none()) {
+    for (_, placed) in outside_clutter(files) {
         if sources.len() == MOST_SOURCES {
             break;
         }
@@ -239,69 +256,6 @@ pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
     sources.sort_by_key(|source| (is_header(&source.file_name), std::cmp::Reverse(source.source.len())));
     sources.truncate(PROGRAM_FILES);
     (sources, faults)
-}
-
-/// Beside work in another language, JavaScript or PHP that takes no input belongs to a web site, or to a tool's report.
-fn drop_web_pages(programs: &mut Vec<LinkedProgram>) {
-    let may_be_a_page = |program: &LinkedProgram| [JAVASCRIPT, PHP].contains(&program.entry().language);
-    let is_other_work = |program: &LinkedProgram| !may_be_a_page(program) && !program.entry().is_a_leftover();
-    if programs.iter().any(is_other_work) {
-        programs.retain(|program| !may_be_a_page(program) || program.reads());
-    }
-}
-
-/// Those of `programs` that pass the test, unless none does.
-fn prefer<'p, 's>(programs: &mut Vec<&'p LinkedProgram<'s>>, test: impl Fn(&LinkedProgram) -> bool) {
-    if programs.iter().any(|program| test(program)) {
-        programs.retain(|program| test(program));
-    }
-}
-
-/// Those that start, read or write, and are no part of another.
-fn real_programs<'p, 's>(programs: &'p [LinkedProgram<'s>]) -> Vec<&'p LinkedProgram<'s>> {
-    let is_real = |program: &&LinkedProgram| {
-        let entry = program.entry();
-        let does_something = program.reads() || program.writes();
-        // A greeting may stand before real work that is done in another file.
-        let is_a_leftover = entry.is_a_leftover() && !(entry.behavior.greets && program.reads());
-        entry.outline.is_entry_point && does_something && !entry.is_a_test(program.reads()) && !is_a_leftover
-    };
-    let mut real: Vec<&LinkedProgram> = programs.iter().filter(is_real).collect();
-    prefer(&mut real, |program| !clutter::is_likely_output(&program.entry().path));
-    let plain: Vec<&LinkedProgram> =
-        real.iter().copied().filter(|program| program.entry().container.is_none()).collect();
-    real.retain(|program| match program.entry().container {
-        _ if plain.is_empty() => true,
-        None => true,
-        // Beside a source file, a text is its notes or its backup.
-        Some(Container::Text) => false,
-        Some(Container::Notebook | Container::TextBox) => {
-            let is_exported = |other: &&LinkedProgram| {
-                other.entry().outline.compact_code == program.entry().outline.compact_code
-            };
-            program.entry().behavior.reads && !plain.iter().any(is_exported)
-        }
-    });
-    let all = real.clone();
-    prefer(&mut real, |program| !all.iter().any(|other| program.tests(other)));
-    let all = real.clone();
-    real.retain(|program| !all.iter().any(|other| other.drives(program) && !program.drives(other)));
-    real
-}
-
-/// Where none is real, what was meant to be still gets its verdict, with the reason.
-fn nearest_to_programs<'p, 's>(programs: &'p [LinkedProgram<'s>]) -> Vec<&'p LinkedProgram<'s>> {
-    let mut nearest: Vec<&LinkedProgram> = programs.iter().collect();
-    prefer(&mut nearest, |program| !program.entry().text.trim().is_empty());
-    prefer(&mut nearest, |program| program.entry().container.is_none());
-    prefer(&mut nearest, |program| !program.entry().is_a_leftover());
-    prefer(&mut nearest, |program| !program.entry().is_a_test(program.reads()));
-    let all = nearest.clone();
-    prefer(&mut nearest, |program| !all.iter().any(|other| other.uses(program)));
-    prefer(&mut nearest, |program| program.entry().outline.is_entry_point);
-    // A comment that was left open may have swallowed `main`.
-    prefer(&mut nearest, |program| program.entry().text.to_lowercase().contains("main"));
-    nearest
 }
 
 impl LinkedProgram<'_> {

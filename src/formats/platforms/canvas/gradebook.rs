@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::formats::gradebooks::export::{
-    FilledTemplate, GradebookTemplate, TargetColumn, points_in, required_column,
+    FilledTemplate, GradebookTemplate, TargetColumn, required_column, stated_points,
 };
 use crate::formats::gradebooks::matching::TemplateRow;
 use crate::formats::platforms::columns::{MarkColumn, mark_columns_of};
@@ -128,9 +128,9 @@ fn settle_points(
     marks: &[Mark],
 ) -> Result<Option<Points>> {
     let points_row = export.table.rows.iter().position(is_points_row);
-    let stated = match points_row.map_or(Ok(None), |row| points_in(&export.table, row, Some(column))) {
-        Err(_) if out_of.is_some() => None,
-        stated => stated?,
+    let stated = match points_row {
+        Some(row) => stated_points(&export.table, row, Some(column), out_of)?,
+        None => None,
     };
     let exists = title_in(export.table.header.cell(column)).is_some();
     if exists {

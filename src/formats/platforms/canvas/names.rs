@@ -51,14 +51,15 @@ fn is_anonymous(parts: &[&str], user: usize) -> bool {
 
 /// What a whole download shows about how to read its names.
 pub struct CanvasNames {
-    /// Those whose first number is a group's.
+    /// The file names in which the first number is part of a group's name.
     numbered_groups: BTreeSet<String>,
 }
 
 impl CanvasNames {
     pub fn new(tops: &BTreeSet<&str>) -> Self {
         let names: Vec<(&str, Vec<&str>)> = tops.iter().map(|top| (*top, top.split('_').collect())).collect();
-        let (mut sure_attachments, mut numbers_after) = (Vec::new(), HashMap::<_, HashSet<&str>>::new());
+        let mut sure_attachments = Vec::new();
+        let mut numbers_after = HashMap::<_, HashSet<&str>>::new();
         for (_, parts) in &names {
             match readings(parts) {
                 Some((only, None)) => sure_attachments.extend(only.attachment),

@@ -52,7 +52,6 @@ pub fn visible_latex(latex: &str) -> Result<String, String> {
             ("iffalse".into(), false),
             ("ifprintanswers".into(), false),
         ]),
-
         aliases: HashMap::new(),
         has_a_background: false,
         fault: None,
@@ -131,7 +130,6 @@ struct Filter {
     room_to_expand: usize,
     /// The conditionals whose values are known, such as `ifsolutions`.
     switches: HashMap<String, bool>,
-
     /// Other names for the commands that begin, end or set a conditional.
     aliases: HashMap<String, String>,
     has_a_background: bool,
@@ -239,7 +237,6 @@ impl Filter {
                 let branches = (rest.argument(), rest.argument());
                 return self.choose(name, self.switches.get(&format!("if{switch}")).copied(), branches);
             }
-
             _ if HIDDEN_COMMANDS.contains(&name) => {
                 rest.argument();
                 return NOTHING.into();

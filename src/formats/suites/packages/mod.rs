@@ -2,7 +2,6 @@
 
 pub mod cms;
 pub mod dmoj;
-
 pub mod kattis;
 pub mod polygon;
 pub mod shared;

@@ -1,4 +1,5 @@
-//! The keys that some version of the format has. Any other is likely a slip for one that bears on marks.
+//! The keys that some version of the format has. Any other key gets a warning, since it may be a misspelling of
+//! one that affects marks.
 
 use serde_yaml_ng::Value;
 

@@ -11,8 +11,7 @@ use super::shared::milliseconds;
 use super::yaml::{self, Config};
 use crate::formats::files::{Content, Entry};
 use crate::formats::suites::layout::{self, CaseLayout, pair};
-
-use crate::model::{Result, SAMPLE_GROUP};
+use crate::model::{Limit, Result, SAMPLE_GROUP};
 
 const PROBLEM_FILE: &str = "problem.yaml";
 
@@ -102,11 +101,7 @@ pub fn with_constants(file: &Entry, constants: &[(String, String)]) -> Result<En
     for (name, value) in constants {
         let written = format!("{{{{{name}}}}}");
         let longest = text.len() + text.matches(&written).count() * value.len();
-        file.limits.check(
-            crate::model::Limit::CaseBytes,
-            longest,
-            format_args!("{} with its constants", file.label),
-        )?;
+        file.limits.check(Limit::CaseBytes, longest, format_args!("{} with its constants", file.label))?;
         text = text.replace(&written, value);
     }
     Ok(Entry { content: Content::InMemory(text.into()), link_to: None, ..file.clone() })
