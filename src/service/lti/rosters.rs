@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use crate::identity::verified::member_with;
 use crate::model::text::{count, some_of};
-use crate::model::{Error, PlatformId, Result, StudentChanges, StudentId, VerifiedPerson};
+use crate::model::{AccountId, Error, PlatformId, Result, StudentChanges, StudentId, VerifiedPerson};
 use crate::providers::lti::{CourseMember, CourseRole};
 use crate::service::Service;
 use crate::service::classes::members::watch_class;
 use crate::service::classes::newcomers::{Newcomer, add_newcomers};
 use crate::service::classes::rosters::roster_of_class;
-use crate::store::{NewIdentity, PlatformCourse, Tx};
+use crate::store::{Db, NewIdentity, PlatformCourse, Tx};
 
 /// Hosted platforms share one issuer among many schools, so a user is known by the registration that they came through.
 pub fn issuer_for(platform: PlatformId) -> String {
@@ -78,21 +78,44 @@ pub async fn admit_students<'a>(
     Ok((changes, contested))
 }
 
-/// A platform's list may call an assistant a learner, so anybody with a role in the class is left out.
-async fn students_among<'a>(
-    tx: &mut Tx,
+/// A member of a course, with the staff accounts that are linked to them.
+struct LinkedMember<'a> {
+    member: &'a CourseMember,
+    accounts: Vec<AccountId>,
+}
+
+/// Leaves out members who have no role that this server knows.
+async fn with_accounts<'a>(
+    db: &mut Db,
     course: &PlatformCourse,
     members: &'a [CourseMember],
+) -> Result<Vec<LinkedMember<'a>>> {
+    let issuer = issuer_for(course.platform);
+    let mut linked = Vec::new();
+    for member in members {
+        if member.role.is_some() {
+            let identities = db.identities_of(&issuer, &member.subject).await?;
+            let accounts = identities.iter().filter_map(|identity| identity.account).collect();
+            linked.push(LinkedMember { member, accounts });
+        }
+    }
+    Ok(linked)
+}
+
+/// A platform's list may call an assistant a learner, so anybody with a role in the class is left out.
+async fn students_among<'a>(
+    db: &mut Db,
+    course: &PlatformCourse,
+    members: &[LinkedMember<'a>],
 ) -> Result<Vec<&'a CourseMember>> {
-    let mut staff = tx.accounts().await?;
+    let mut staff = db.accounts().await?;
     staff
         .retain(|account| account.teaches.contains(&course.class) || account.assists.contains(&course.class));
     let mut students = Vec::new();
-    for member in members.iter().filter(|member| member.role == Some(CourseRole::Student)) {
-        let identities = tx.identities_of(&issuer_for(course.platform), &member.subject).await?;
-        if !staff.iter().any(|account| identities.iter().any(|identity| identity.account == Some(account.id)))
-        {
-            students.push(member);
+    for linked in members {
+        let is_staff = staff.iter().any(|account| linked.accounts.contains(&account.id));
+        if linked.member.role == Some(CourseRole::Student) && !is_staff {
+            students.push(linked.member);
         }
     }
     Ok(students)
@@ -100,11 +123,10 @@ async fn students_among<'a>(
 
 /// Staff whom the platform gave this class lose it once they have left the course. An assistant who is listed as a
 /// learner keeps it until they open the tool as one.
-async fn update_staff(tx: &mut Tx, course: &PlatformCourse, members: &[CourseMember]) -> Result<()> {
+async fn update_staff(tx: &mut Tx, course: &PlatformCourse, members: &[LinkedMember<'_>]) -> Result<()> {
     let mut kept = Vec::new();
-    for member in members.iter().filter(|member| member.role.is_some()) {
-        let identities = tx.identities_of(&issuer_for(course.platform), &member.subject).await?;
-        for account in identities.iter().filter_map(|identity| identity.account) {
+    for LinkedMember { member, accounts } in members {
+        for &account in accounts {
             if member.role != Some(CourseRole::Student)
                 || tx.account(account).await?.assists.contains(&course.class)
             {
@@ -113,6 +135,46 @@ async fn update_staff(tx: &mut Tx, course: &PlatformCourse, members: &[CourseMem
         }
     }
     tx.finish_sync(course, &kept).await
+}
+
+fn note_on_contested(contested: &[&CourseMember]) -> Option<String> {
+    if contested.is_empty() {
+        return None;
+    }
+    let name = |member: &&CourseMember| {
+        member.name.clone().or(member.address.clone()).unwrap_or(member.subject.clone())
+    };
+    Some(format!(
+        "another of the course's accounts has the same address or number as {}, so they were not matched",
+        some_of(&Vec::from_iter(contested.iter().map(name)))
+    ))
+}
+
+/// Names the students of the class who are matched to none of the course's `students`.
+async fn note_on_absent(
+    db: &mut Db,
+    course: &PlatformCourse,
+    students: &[&CourseMember],
+) -> Result<Option<String>> {
+    let subjects: HashSet<&str> = students.iter().map(|member| member.subject.as_str()).collect();
+    let mut identities = db.identities_in(&course.class).await?;
+    identities.retain(|identity| {
+        identity.platform == Some(course.platform) && subjects.contains(identity.subject.as_str())
+    });
+    let in_the_course: HashSet<StudentId> =
+        identities.into_iter().filter_map(|identity| identity.student).collect();
+    let roster = roster_of_class(db, &course.class).await?;
+    let absent = Vec::from_iter(
+        roster.members().iter().map(|member| &member.id).filter(|id| !in_the_course.contains(*id)),
+    );
+    if absent.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "the course does not have {} of the class: {}; remove any who have left, and merge any who were added under a second id",
+        count(absent.len(), "student"),
+        some_of(&absent)
+    )))
 }
 
 impl Service {
@@ -129,36 +191,12 @@ impl Service {
             self.platform_services.members(&platform, &*self.tool_key().await?, address, self.now()).await?;
         let apply = move |mut tx: Tx| async move {
             let mut tracker = watch_class(&mut tx, &course.class).await?;
-            let students = students_among(&mut tx, &course, &members).await?;
+            let linked = with_accounts(&mut tx, &course, &members).await?;
+            let students = students_among(&mut tx, &course, &linked).await?;
             let (mut changes, contested) = admit_students(&mut tx, &course, &students).await?;
-            if !contested.is_empty() {
-                let name = |member: &&CourseMember| {
-                    member.name.clone().or(member.address.clone()).unwrap_or(member.subject.clone())
-                };
-                changes.notes.push(format!(
-                    "another of the course's accounts has the same address or number as {}, so they were not matched",
-                    some_of(&Vec::from_iter(contested.iter().map(name)))
-                ));
-            }
-            let subjects: HashSet<&str> = students.iter().map(|member| member.subject.as_str()).collect();
-            let mut identities = tx.identities_in(&course.class).await?;
-            identities.retain(|identity| {
-                identity.platform == Some(course.platform) && subjects.contains(identity.subject.as_str())
-            });
-            let in_the_course: HashSet<StudentId> =
-                identities.into_iter().filter_map(|identity| identity.student).collect();
-            let roster = roster_of_class(&mut tx, &course.class).await?;
-            let absent = Vec::from_iter(
-                roster.members().iter().map(|member| &member.id).filter(|id| !in_the_course.contains(*id)),
-            );
-            if !absent.is_empty() {
-                changes.notes.push(format!(
-                    "the course does not have {} of the class: {}; remove any who have left, and merge any who were added under a second id",
-                    count(absent.len(), "student"),
-                    some_of(&absent)
-                ));
-            }
-            update_staff(&mut tx, &course, &members).await?;
+            changes.notes.extend(note_on_contested(&contested));
+            changes.notes.extend(note_on_absent(&mut tx, &course, &students).await?);
+            update_staff(&mut tx, &course, &linked).await?;
             tracker.rematch(&changes.rematched);
             Ok((changes, tracker.finish(&mut tx).await?))
         };

@@ -74,6 +74,11 @@ pub(super) fn not_connected() -> Error {
     )
 }
 
+/// For somebody who is not one of the course's students.
+fn staff_role(role: CourseRole) -> StaffRole {
+    if role == CourseRole::Teacher { StaffRole::Teacher } else { StaffRole::Assistant }
+}
+
 impl PendingLaunch {
     pub(super) fn role(&self) -> Result<CourseRole> {
         match (self.launch.member.role, &self.launch.target) {
@@ -107,11 +112,7 @@ impl PendingLaunch {
             (Some(account), _) => account,
             (None, Some(_)) => return Ok(()),
             (None, None) => {
-                let role = if self.role()? == CourseRole::Teacher {
-                    StaffRole::Teacher
-                } else {
-                    StaffRole::Assistant
-                };
+                let role = staff_role(self.role()?);
                 let name =
                     member.name.as_deref().or(member.address.as_deref()).filter(|name| *name != MAIN_ACCOUNT);
                 tx.add_account(name, role).await?
@@ -129,18 +130,24 @@ impl PendingLaunch {
         tx.add_identity(new).await.map(drop)
     }
 
-    async fn student(&self, tx: &mut Tx, course: &PlatformCourse) -> Result<IdentityId> {
-        let member = &self.launch.member;
-        for is_second_look in [false, true] {
-            let identities = tx.identities_of(&issuer_for(self.platform), &member.subject).await?;
-            if let Some(own) =
-                identities.iter().find(|own| own.holds && own.class.as_ref() == Some(&course.class))
-            {
-                return Ok(own.id);
-            }
-            if !is_second_look {
-                admit_students(tx, course, &[member]).await?;
-            }
+    /// Their match to a student of the course's class, if they have one.
+    async fn student(&self, db: &mut Db, course: &PlatformCourse) -> Result<Option<IdentityId>> {
+        let identities = db.identities_of(&issuer_for(self.platform), &self.launch.member.subject).await?;
+        let own = identities.iter().find(|own| own.holds && own.class.as_ref() == Some(&course.class));
+        Ok(own.map(|own| own.id))
+    }
+
+    /// Matches them to a student of the class, or adds them to it. They lose any staff role that the course gave them.
+    async fn admit_as_student(&self, tx: &mut Tx, course: &PlatformCourse) -> Result<IdentityId> {
+        if let Some((_, former)) = self.account(tx).await? {
+            tx.remove_platform_role(course, former.id).await?;
+        }
+        if let Some(identity) = self.student(tx, course).await? {
+            return Ok(identity);
+        }
+        admit_students(tx, course, &[&self.launch.member]).await?;
+        if let Some(identity) = self.student(tx, course).await? {
+            return Ok(identity);
         }
         Err(Error::denied(format!(
             "your place in {} is linked to another account of this course; ask your teacher to unlink it",
@@ -184,6 +191,7 @@ pub(super) async fn connect(
     tx.add_course(pending.platform, [deployment, context, course_title], class).await.map(drop)
 }
 
+/// Stores what the launch says about the course and the person, and works out what is needed next.
 pub(super) async fn advance(
     tx: &mut Tx,
     pending: &PendingLaunch,
@@ -204,47 +212,53 @@ pub(super) async fn advance(
         }
     };
     let Some(mut course) = course else {
-        let taught = |class: &ClassName| {
-            staff
-                .as_ref()
-                .is_some_and(|(_, own)| own.role == StaffRole::Administrator || own.teaches.contains(class))
+        let classes = match &staff {
+            Some((_, account)) => classes_to_connect(tx, account).await?,
+            None => Vec::new(),
         };
-        let connected = tx.courses().await?;
-        let current = tx
-            .classes("")
-            .await?
-            .into_iter()
-            .filter(|class| class.archived.is_none())
-            .map(|class| class.name);
-        let free =
-            current.filter(|class| taught(class) && connected.iter().all(|course| course.class != *class));
-        return Ok(LaunchProgress::Needs(LaunchStep::Connect { classes: free.collect() }));
+        return Ok(LaunchProgress::Needs(LaunchStep::Connect { classes }));
     };
     course.title = launch.course_title.clone();
     course.members_url = launch.members_url.clone().or(course.members_url);
     tx.update_course(&course).await?;
 
-    let mut teaches = false;
-    let identity = match staff {
-        None => {
-            if let Some((_, former)) = pending.account(tx).await? {
-                tx.remove_platform_role(&course, former.id).await?;
-            }
-            pending.student(tx, &course).await?
-        }
-        Some((identity, account)) if account.role == StaffRole::Administrator => {
-            teaches = role == CourseRole::Teacher;
-            identity
-        }
-        Some((identity, account)) => {
-            let given = if role == CourseRole::Teacher { StaffRole::Teacher } else { StaffRole::Assistant };
-            tx.set_class_role(account.id, &course.class, given, true).await?;
-            teaches =
-                role == CourseRole::Teacher && tx.account(account.id).await?.teaches.contains(&course.class);
-            identity
-        }
+    let (identity, teaches) = match staff {
+        Some((identity, account)) => (identity, admit_as_staff(tx, &account, role, &course.class).await?),
+        None => (pending.admit_as_student(tx, &course).await?, false),
     };
+    find_assignment(tx, launch, action, identity, course, teaches).await
+}
 
+/// The account's own classes that are neither archived nor connected to a course.
+async fn classes_to_connect(db: &mut Db, account: &Account) -> Result<Vec<ClassName>> {
+    let connected = db.courses().await?;
+    let mut classes = db.classes("").await?;
+    classes.retain(|class| {
+        class.archived.is_none()
+            && (account.role == StaffRole::Administrator || account.teaches.contains(&class.name))
+            && connected.iter().all(|course| course.class != class.name)
+    });
+    Ok(classes.into_iter().map(|class| class.name).collect())
+}
+
+/// Gives the account the role in the class that it has in the course. Returns whether it is a teacher in both.
+async fn admit_as_staff(tx: &mut Tx, account: &Account, role: CourseRole, class: &ClassName) -> Result<bool> {
+    if account.role == StaffRole::Administrator {
+        return Ok(role == CourseRole::Teacher);
+    }
+    tx.set_class_role(account.id, class, staff_role(role), true).await?;
+    Ok(role == CourseRole::Teacher && tx.account(account.id).await?.teaches.contains(class))
+}
+
+/// Works out which assignment the launch is for, or asks a teacher to choose one.
+async fn find_assignment(
+    tx: &mut Tx,
+    launch: &VerifiedLaunch,
+    action: &LaunchAction,
+    identity: IdentityId,
+    course: PlatformCourse,
+    teaches: bool,
+) -> Result<LaunchProgress> {
     let assignments = if teaches { tx.assignments_of_class(&course.class).await? } else { Vec::new() };
     let picked = match action {
         LaunchAction::Choose(Some(name)) => {

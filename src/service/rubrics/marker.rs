@@ -55,6 +55,19 @@ fn is_from_a_table(change: &ScoreChange) -> bool {
     !change.student.place.is_empty()
 }
 
+/// Points that are typed for a student by name are meant for them, whatever they or their group had.
+fn is_typed(change: &ScoreChange) -> bool {
+    change.points.is_some() && change.seen.is_none() && !is_from_a_table(change)
+}
+
+/// Whether `old` was scored without some of the work that `new` covers. Giving the same score again then records that
+/// the newer work has been looked at, unless the score only comes in a table again.
+fn is_outdated(old: &CriterionScore, new: &CriterionScore, change: &ScoreChange) -> bool {
+    !is_from_a_table(change)
+        && old.start.is_some()
+        && new.work.iter().any(|submission| !old.work.contains(submission))
+}
+
 impl<'a> Marker<'a> {
     pub fn new(
         staff: &'a Staff,
@@ -178,11 +191,11 @@ impl<'a> Marker<'a> {
         let Target { student, criterion, change } = target;
         let group = self.group_of(student);
         let reach = self.reach_of(target, &group);
-        let receivers = if reach == ScoreReach::Group { &group[..] } else { &group[..1] };
-        if self.settled.contains(&(student, &*criterion.name)) && reach == ScoreReach::Group {
+        let is_for_the_group = reach == ScoreReach::Group;
+        if is_for_the_group && self.settled.contains(&(student, &*criterion.name)) {
             return Ok(());
         }
-        let has_their_own = self.own_score(target, student).is_some();
+        let receivers = if is_for_the_group { &group[..] } else { &group[..1] };
         let standing = match reach {
             ScoreReach::Member => {
                 self.logs.get(student).and_then(|log| log.as_member(student, &criterion.name))
@@ -192,64 +205,97 @@ impl<'a> Marker<'a> {
         let old = self.restated(tx, target, reach, standing.as_ref());
         let mut new = self.changed(tx, &old, criterion, change).await?;
         let is_changed = content(&new) != content(&old);
-        // Giving the same score again says that newer work has been looked at, unless it only comes in a table again.
-        let work = new.work.clone();
-        let is_outdated = |entry: &CriterionScore| {
-            !is_from_a_table(change)
-                && entry.start.is_some()
-                && work.iter().any(|submission| !entry.work.contains(submission))
-        };
-        let is_given_to_all = receivers.iter().all(|member| {
-            self.shared_score(target, &[member]).map(|theirs| theirs.start)
-                == standing.as_ref().map(|old| old.start)
-        });
-        // Points that are typed for a student by name are meant for them, whatever they or their group had.
-        let is_typed = change.points.is_some() && change.seen.is_none() && !is_from_a_table(change);
-        let is_restated = standing.as_ref().is_some_and(|standing| match reach {
-            ScoreReach::Member if !has_their_own => is_typed,
-            ScoreReach::Group if !is_given_to_all => standing.start.is_some(),
-            _ => is_outdated(standing),
-        });
-        if reach == ScoreReach::Member
-            && !has_their_own
-            && !is_typed
-            && (new.start, &new.comments) == (old.start, &old.comments)
+
+        let follows_the_group = reach == ScoreReach::Member && self.own_score(target, student).is_none();
+        if follows_the_group && !is_typed(change) && (new.start, &new.comments) == (old.start, &old.comments)
         {
             // Only the private comment has changed, so the score goes on following the group's.
             new.start = None;
             new.comments.clear();
         }
+        let mut needs_storing = is_changed;
         match &standing {
             Some(standing) if is_changed => self.check_replacing(target, standing, &new)?,
-            Some(standing) => (new.by, new.account) = (standing.by.clone(), standing.account),
+            Some(standing) => {
+                new.by = standing.by.clone();
+                new.account = standing.account;
+                needs_storing = self.must_store_again(target, receivers, standing, &new);
+            }
             None => {}
         }
-        let name = &self.ledger.assignment.name;
-        if is_changed || is_restated {
-            for member in receivers {
-                if reach == ScoreReach::Group {
-                    self.keep_private_comment(tx, target, member).await?;
-                }
-                tx.add_criterion_score(name, &CriterionScore { student: (*member).clone(), ..new.clone() })
-                    .await?;
-            }
-            self.stored += 1;
+        if needs_storing {
+            self.store(tx, target, receivers, &new).await?;
         }
-        for member in group.iter().copied().filter(|_| reach == ScoreReach::Group) {
-            self.settled.insert((member, &criterion.name));
+        if is_for_the_group {
+            self.settle_group(tx, target, &group, &new, is_changed).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether `new` needs an entry in the log, although it says the same as `standing`.
+    fn must_store_again(
+        &self,
+        target: Target,
+        receivers: &[&StudentId],
+        standing: &CriterionScore,
+        new: &CriterionScore,
+    ) -> bool {
+        let all_have_it = receivers.iter().all(|member| {
+            self.shared_score(target, &[*member]).is_some_and(|theirs| theirs.start == standing.start)
+        });
+        match new.reach {
+            ScoreReach::Member if self.own_score(target, target.student).is_none() => is_typed(target.change),
+            ScoreReach::Group if !all_have_it => standing.start.is_some(),
+            _ => is_outdated(standing, new, target.change),
+        }
+    }
+
+    async fn store(
+        &mut self,
+        tx: &mut Tx,
+        target: Target<'a>,
+        receivers: &[&'a StudentId],
+        new: &CriterionScore,
+    ) -> Result<()> {
+        for &member in receivers {
+            if new.reach == ScoreReach::Group {
+                self.keep_private_comment(tx, target, member).await?;
+            }
+            let entry = CriterionScore { student: member.clone(), ..new.clone() };
+            tx.add_criterion_score(&self.ledger.assignment.name, &entry).await?;
+        }
+        self.stored += 1;
+        Ok(())
+    }
+
+    /// Records that the group has been given `new`. A member with a score of their own keeps it, unless the points were
+    /// typed for that member by name.
+    async fn settle_group(
+        &mut self,
+        tx: &mut Tx,
+        target: Target<'a>,
+        group: &[&'a StudentId],
+        new: &CriterionScore,
+        is_changed: bool,
+    ) -> Result<()> {
+        let Target { student, criterion, change } = target;
+        let name = &self.ledger.assignment.name;
+        for &member in group {
+            let key = (member, criterion.name.as_str());
+            self.settled.insert(key);
             let Some(theirs) = self.own_score(target, member) else { continue };
-            if member == student && is_typed {
-                self.check_replacing(target, theirs, &new)?;
+            if member == student && is_typed(change) {
+                self.check_replacing(target, theirs, new)?;
                 tx.add_criterion_score(name, &only_its_remark(theirs)).await?;
                 continue;
             }
-            if is_outdated(theirs) {
-                tx.add_criterion_score(name, &CriterionScore { work: work.clone(), ..theirs.clone() })
-                    .await?;
+            if is_outdated(theirs, new, change) {
+                let renewed = CriterionScore { work: new.work.clone(), ..theirs.clone() };
+                tx.add_criterion_score(name, &renewed).await?;
             }
-            self.left_alone.extend(
-                (is_changed && !self.asked.contains_key(&(member, &*criterion.name))).then_some(member),
-            );
+            if is_changed && !self.asked.contains_key(&key) {
+                self.left_alone.insert(member);
+            }
         }
         Ok(())
     }
