@@ -5,8 +5,8 @@ use crate::model::{
     Assignment, Barrier, COMMENT_BYTES, Clarification, ClarificationId, ClassName, Error, NewAnnouncement,
     NewAnswer, NewQuestion, QUESTION_BYTES, Recipients, Result, Scope, StudentId, is_same_criterion,
 };
-use crate::service::access::callers::name_in_signature;
 use crate::service::access::rates::{MINUTE, check_rate};
+use crate::service::access::signatures::name_in_signature;
 use crate::service::classes::matching::spellings_of;
 use crate::service::{Staff, Student};
 use crate::store::{Db, Tx};

@@ -1,4 +1,4 @@
-//! Every thing that a person can do, once, under every front end.
+//! Everything that a person can do. All the front ends call these same methods.
 //!
 //! A front end has [`Service::authenticate`] turn a token into a [`Caller`], and from that gets an [`Administrator`], a
 //! [`Teacher`], [`Staff`] or a [`Student`]. Each of those has only the methods of its role.
@@ -152,7 +152,7 @@ impl Service {
         let scratch = folder.scratch(&owner.id);
         let local_runner = || Arc::new(LocalRunner::new(scratch.clone(), &folder, options.isolation)) as _;
         let runner: Arc<dyn Runner> = options.runner.clone().unwrap_or_else(local_runner);
-        // It still takes work in, which waits for the mistake to be mended.
+        // Work is still accepted, and waits until the mistake is fixed.
         if let Err(mistake) = runner.read_settings() {
             tracing::error!("no program will be graded: {mistake}");
         }
@@ -213,7 +213,7 @@ impl Service {
     pub async fn stop(&self) {
         self.store.stop_waiting();
         self.tasks.stop().await;
-        // Should this fail, the next process finds that this one has gone, and does the same.
+        // If this fails, the next process to start finds that this one has gone, and queues its runs again.
         _ = self.queue.hand_over().await;
         self.store.close().await;
         remove_scratch(&self.scratch).await;

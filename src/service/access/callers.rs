@@ -10,7 +10,6 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::reach::{Access, ONLY_A_TEACHER};
 use super::signatures::is_shared_account;
-pub(in crate::service) use super::signatures::name_in_signature;
 use crate::model::text::shorten;
 use crate::model::{
     Account, AccountId, Advice, ClassName, Device, Error, Limit, MAIN_ACCOUNT, Note, RequestId, Result,
@@ -330,7 +329,7 @@ impl Staff {
         self.credential
     }
 
-    /// For what students may read. The name is the caller's own word, and the number after it is not.
+    /// For what students may read. The caller chooses the name, but the server adds the number after it.
     pub(in crate::service) fn signature(&self, name: &str) -> String {
         let role = if self.role() == StaffRole::Assistant { "Assistant" } else { "Teacher" };
         self.numbered(if is_shared_account(name) { role } else { name })

@@ -40,7 +40,7 @@ impl BrowserCookies {
     }
 }
 
-/// When the latest wrong codes were tried, from anywhere. A class shares one address, so that is not asked.
+/// When the latest wrong codes were tried, from anywhere. They are not counted by IP address, since a class shares one.
 #[derive(Default)]
 pub(in crate::service) struct WrongGuesses(Mutex<VecDeque<Instant>>);
 

@@ -16,7 +16,7 @@ use crate::store::Tx;
 use crate::tasks::blocking;
 
 impl Service {
-    /// Sees that `teacher.token` holds an administrator's token that works, as after a restore or its revoking.
+    /// Makes sure that `teacher.token` holds a working administrator's token, such as after a restore or a revocation.
     pub(in crate::service) async fn ensure_teacher_token(&self) -> Result<()> {
         let folder = self.folder.clone();
         let _setup = blocking(move |_| folder.lock_setup()).await?;

@@ -1,4 +1,4 @@
-//! The part of opening an older data folder that needs `identity`'s rules, and so is no migration.
+//! The part of opening an older data folder that needs `identity`'s rules, and so cannot be an SQL migration.
 
 use crate::identity::Roster;
 use crate::model::{Alias, AssignmentName, Author, Member, Rematched, Result, StudentId, platform};

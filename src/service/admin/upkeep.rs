@@ -149,7 +149,7 @@ impl Administrator {
         }
     }
 
-    /// Erases a student under every spelling of their id. It also finishes an earlier erasing that could not be.
+    /// Erases a student under every spelling of their id. It also completes an earlier erasure that failed part way.
     pub async fn forget(&self, typed: StudentId, dry_run: bool) -> Result<Forgotten> {
         let store = &self.service.store;
         if dry_run {

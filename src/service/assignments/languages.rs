@@ -5,7 +5,8 @@ use crate::runner::languages::{Language, Languages, PYPY};
 use crate::service::{Caller, Service, Teacher};
 
 impl Caller {
-    /// A mistake in the teacher's settings stops the teacher, who can mend it. Anybody else's work is taken, and waits.
+    /// Only a teacher gets an error for a mistake in the language settings, because they can fix it. Other people's
+    /// work is accepted, and waits to be graded.
     pub fn languages(&self) -> Result<Vec<NamedLanguage>> {
         let service: &Service = match self {
             Self::Teacher(teacher) => teacher.access.to_common_things(),
@@ -23,9 +24,7 @@ impl Teacher {
     pub fn languages(&self) -> Languages {
         self.access.to_common_things().languages()
     }
-}
 
-impl Teacher {
     /// Whether this machine can run a problem's own programs in this language. They are never sent to a worker.
     pub async fn can_run(&self, language: &str) -> bool {
         self.access
@@ -55,7 +54,8 @@ impl Service {
         self.queue.with_workers_languages(self.runner.installed_languages().await)
     }
 
-    /// The names, as they are stored, of languages as they were typed. `kept` are the assignment's already.
+    /// Turns the languages that were typed into their stored names. Those in `kept`, which the assignment has already,
+    /// are accepted even if the server no longer knows them.
     pub(in crate::service) fn language_names(
         &self,
         typed: &[String],
@@ -94,7 +94,7 @@ pub fn check_allowed(
 
 /// What students are offered under these rules, on suites that have chosen these `pythons`.
 ///
-/// One that a teacher has asked for is offered even before it is `installed`, since work in it is kept.
+/// A language that a teacher has asked for is offered even before it is `installed`, because work in it is kept.
 pub fn offered(
     languages: &Languages,
     installed: &[LanguageVersion],

@@ -1,9 +1,10 @@
 //! Assignments: creating, editing, renaming and deleting them.
 
+mod creation;
+mod editing;
 pub(super) mod languages;
 pub(super) mod lookup;
-pub(super) mod settings;
 pub(super) mod teams;
-pub(super) mod tidying;
+mod tidying;
 pub(super) mod times;
 mod whole_classes;

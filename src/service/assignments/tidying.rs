@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::settings::check_name_is_theirs;
+use super::creation::check_name_is_theirs;
 use crate::model::text::{count, list, quote};
 use crate::model::{
     Advice, Assignment, AssignmentName, Deleted, Deletion, Error, Limit, ProblemRight, Result, StudentId,

@@ -1,4 +1,4 @@
-//! What follows when an assignment's times change: extensions move with a test, and a freeze keeps its secrets.
+//! What follows when an assignment's times change: extensions move with a test, and a freeze goes on hiding results.
 
 use std::collections::BTreeSet;
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::settings::{CheckedAssignment, Students};
+use super::creation::{CheckedAssignment, Students};
 use super::tidying::{at_stake, remove_assignments, rename_assignment};
 use crate::model::{
     Assignment, AssignmentName, Class, ClassCopy, ClassName, Deleted, Deletion, Error, Limit, Result,
@@ -15,8 +15,8 @@ use crate::store::{Db, Tx};
 const MOST_COPIES: usize = 50;
 
 impl Teacher {
-    /// The copies use the newest version of each problem, and have the rubrics but no groups. With several new classes, each assignment's copies count
-    /// as set together.
+    /// The copies use the newest version of each problem, and have the rubrics but no groups. With several new classes,
+    /// each assignment's copies count as set together.
     pub async fn copy_class(&self, copy: ClassCopy, request_id: &str) -> Result<Vec<Class>> {
         let service = self.access.to_class(&copy.from)?;
         let request = self.request_for("copy_class", request_id)?;
@@ -38,42 +38,8 @@ impl Teacher {
                     add_class(&mut tx, &access, class).await?;
                     tx.set_late_days(class, late_days).await?;
                 }
-                for mut original in tx.assignments_of_class(&copy.from).await? {
-                    let rules = &mut original.rules;
-                    for time in [&mut rules.opens, &mut rules.due, &mut rules.closes].into_iter().flatten() {
-                        *time = shifted(*time, &copy)?;
-                    }
-                    for part in &mut original.parts {
-                        part.version = tx.suite(&part.suite, None).await?.version;
-                    }
-                    let own_name = original.name.without_class(&copy.from).unwrap_or(original.name.as_str());
-                    let mut names = Vec::new();
-                    for class in &copy.to {
-                        let name = AssignmentName::in_class(class, own_name)?;
-                        names.push(name.clone());
-                        let students = Students::Class(class.clone());
-                        let Assignment { parts, rules, rubric, .. } = original.clone();
-                        CheckedAssignment {
-                            name: name.clone(),
-                            parts,
-                            rules,
-                            rubric,
-                            teams: Vec::new(),
-                            students,
-                        }
-                        .store(&mut tx)
-                        .await?;
-                        for comment in tx.rubric_comments(&original.name).await? {
-                            tx.add_rubric_comment(
-                                &name,
-                                &comment.criterion,
-                                &comment.text,
-                                comment.deduction,
-                            )
-                            .await?;
-                        }
-                    }
-                    tx.set_together(&names).await?;
+                for original in tx.assignments_of_class(&copy.from).await? {
+                    copy_assignment(&mut tx, original, &copy).await?;
                 }
             }
             let mut copies = Vec::new();
@@ -143,6 +109,36 @@ impl Teacher {
         };
         service.store.write(delete).await
     }
+}
+
+/// Sets the assignment, with its reusable comments, for each of the new classes.
+async fn copy_assignment(tx: &mut Tx, original: Assignment, copy: &ClassCopy) -> Result<()> {
+    let Assignment { name: old_name, mut parts, mut rules, rubric, .. } = original;
+    for time in [&mut rules.opens, &mut rules.due, &mut rules.closes].into_iter().flatten() {
+        *time = shifted(*time, copy)?;
+    }
+    for part in &mut parts {
+        part.version = tx.suite(&part.suite, None).await?.version;
+    }
+    let comments = tx.rubric_comments(&old_name).await?;
+    let own_name = old_name.without_class(&copy.from).unwrap_or(old_name.as_str());
+    let mut names = Vec::new();
+    for class in &copy.to {
+        let new = CheckedAssignment {
+            name: AssignmentName::in_class(class, own_name)?,
+            parts: parts.clone(),
+            rules: rules.clone(),
+            rubric: rubric.clone(),
+            teams: Vec::new(),
+            students: Students::Class(class.clone()),
+        };
+        new.store(tx).await?;
+        for comment in &comments {
+            tx.add_rubric_comment(&new.name, &comment.criterion, &comment.text, comment.deduction).await?;
+        }
+        names.push(new.name);
+    }
+    tx.set_together(&names).await
 }
 
 async fn assignment_names(db: &mut Db, class: &ClassName) -> Result<Vec<AssignmentName>> {

@@ -1,4 +1,4 @@
-//! Puts the store's records before `identity`'s rules, to find who a file, a flag or a token means.
+//! Applies `identity`'s rules to the stored records, to find which student a file, a flag or a token means.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,8 @@ use crate::identity::names::is_number;
 use crate::identity::strangers::{may_share_an_id, possible_ids, take_id, usual_spelling};
 use crate::identity::{NamedBy, Resolver, Roster};
 use crate::model::{
-    Advice, AssignmentName, Author, AuthorId, Error, Import, KnownAuthor, Notes, Rematched, Result, StudentId,
+    Advice, AssignmentName, Author, AuthorId, Error, Import, KnownAuthor, Limit, Notes, Rematched, Result,
+    StudentId,
 };
 use crate::service::Service;
 use crate::store::{Db, Tx};
@@ -97,6 +98,19 @@ impl<'a> Matcher<'a> {
 }
 
 impl Service {
+    /// Finds the student whom one author means, and stores the match.
+    pub(in crate::service) async fn match_one(
+        &self,
+        tx: &mut Tx,
+        assignment: &AssignmentName,
+        author: &Author,
+        named_by: NamedBy,
+    ) -> Result<StudentMatch> {
+        self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id")?;
+        let roster = self.rosters.get(tx, assignment).await?;
+        Matcher::for_one(tx, assignment, &roster, &author.id).await?.record(tx, author, named_by).await
+    }
+
     /// Who a person means by an id, in one assignment. It stores nothing.
     pub(in crate::service) async fn student_in(
         &self,

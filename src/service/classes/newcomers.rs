@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::members::add_to_class;
+use super::enrolment::add_to_class;
 use super::rosters::{check_newcomers, roster_of_class};
 use crate::identity::class_list::is_placeholder;
 use crate::identity::names::fold;

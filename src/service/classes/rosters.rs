@@ -1,13 +1,12 @@
-//! Keeps rosters at hand, and replaces one.
+//! Loads, caches, checks and replaces rosters.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::identity::class_list::is_placeholder;
-use crate::identity::names::{fold, is_number, names_differ};
-
 use super::matching::{displace, move_students, reclaim_ids};
 use crate::cache::Cache;
+use crate::identity::class_list::is_placeholder;
+use crate::identity::names::{fold, is_number, names_differ};
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{
     Advice, AssignmentName, ClassName, Error, Limits, Member, Note, Notes, Rematched, Result, StudentId,

@@ -1,6 +1,7 @@
 //! Moves a student to another class, or one id into another, with all their work and marks.
 
-use super::members::{add_to_class, done_before, not_in_class, remove_from_class};
+use super::enrolment::{add_to_class, remove_from_class};
+use super::members::{done_before, not_in_class};
 use super::rosters::roster_of_class;
 use crate::identity::names::names_differ;
 use crate::identity::routes::{Routes, have_the_same_suites, routes};
@@ -12,7 +13,8 @@ use crate::model::{
 use crate::service::Teacher;
 use crate::service::access::reach::Access;
 use crate::service::assignments::teams::leave_team;
-use crate::service::marks::changes::{Listing, MarkTracker, TrackedChange};
+use crate::service::marks::changes::{MarkTracker, TrackedChange};
+use crate::service::marks::comparison::Listing;
 use crate::service::rubrics::comments::bring_scores;
 use crate::store::{Db, Line, Tx};
 
@@ -82,61 +84,67 @@ impl Teacher {
             if tx.was_done(request.as_ref()).await? {
                 return Ok((done_before(), TrackedChange::default()));
             }
-            for typed in [&from, &into] {
-                check_is_theirs_alone(&mut tx, &access, typed).await?;
-            }
-            let from = stored_id(&mut tx, &from).await?;
-            let into = stored_id(&mut tx, &into).await?;
-            if from == into {
-                return Err(Error::conflict(format!("both ids are {into}, so there is nothing to merge")));
-            }
-            let mut assignments = tx.assignments_with_work(&from).await?;
-            assignments.extend(shared_teams(&mut tx, &from, &into).await?);
-            assignments.sort();
-            assignments.dedup();
-            let mut tracker = MarkTracker::listing(Listing::AlsoRelocated);
-            let mut standing = Vec::new();
-            let mut scores = Vec::new();
-            for name in &assignments {
-                standing.push(standing_override(&mut tx, [(name, &from), (name, &into)]).await?);
-                let assignment = tx.assignment(name).await?;
-                for pair in [[&from, &into], [&into, &from]] {
-                    scores.push((
-                        assignment.clone(),
-                        agreeing_scores(&mut tx, pair.map(|student| (&assignment, student))).await?,
-                    ));
-                }
-                for student in [&from, &into] {
-                    tracker.watch(&mut tx, &assignment, Some(student)).await?;
-                }
-                tracker.relocate((name.clone(), from.clone()), (name.clone(), into.clone()));
-                // A file with the old id in its name must go on meaning this student.
-                tx.add_author(name, &from.clone().into(), &from, false).await?;
-            }
-            if !access.is_an_administrator() {
-                tx.confine_identities(&from).await?;
-            }
-            tx.merge_students(&from, &into).await?;
-            // In the joined log, one id's cleared score may come after the other's standing one.
-            for (assignment, scores) in scores {
-                for score in scores {
-                    tx.add_criterion_score(
-                        &assignment.name,
-                        &CriterionScore { student: into.clone(), ..score },
-                    )
-                    .await?;
-                }
-            }
-            for (name, standing) in assignments.iter().zip(standing) {
-                uphold(&mut tx, standing, name, &into).await?;
-                tx.mark_authors_matched(name).await?;
-            }
-            let changes =
-                StudentChanges { rematched: vec![Rematched { from, to: into }], ..StudentChanges::default() };
-            Ok((changes, tracker.finish(&mut tx).await?))
+            merge_ids(&mut tx, &access, &from, &into).await
         };
         service.change_students(dry_run, merge).await
     }
+}
+
+async fn merge_ids(
+    tx: &mut Tx,
+    access: &Access,
+    from: &StudentId,
+    into: &StudentId,
+) -> Result<(StudentChanges, TrackedChange)> {
+    for typed in [from, into] {
+        check_is_theirs_alone(tx, access, typed).await?;
+    }
+    let from = stored_id(tx, from).await?;
+    let into = stored_id(tx, into).await?;
+    if from == into {
+        return Err(Error::conflict(format!("both ids are {into}, so there is nothing to merge")));
+    }
+    let mut assignments = tx.assignments_with_work(&from).await?;
+    assignments.extend(shared_teams(tx, &from, &into).await?);
+    assignments.sort();
+    assignments.dedup();
+    let mut tracker = MarkTracker::listing(Listing::AlsoRelocated);
+    let mut standing = Vec::new();
+    let mut scores = Vec::new();
+    for name in &assignments {
+        standing.push(standing_override(tx, [(name, &from), (name, &into)]).await?);
+        let assignment = tx.assignment(name).await?;
+        for pair in [[&from, &into], [&into, &from]] {
+            scores.push((
+                assignment.clone(),
+                agreeing_scores(tx, pair.map(|student| (&assignment, student))).await?,
+            ));
+        }
+        for student in [&from, &into] {
+            tracker.watch(tx, &assignment, Some(student)).await?;
+        }
+        tracker.relocate((name.clone(), from.clone()), (name.clone(), into.clone()));
+        // A file with the old id in its name must go on meaning this student.
+        tx.add_author(name, &from.clone().into(), &from, false).await?;
+    }
+    if !access.is_an_administrator() {
+        tx.confine_identities(&from).await?;
+    }
+    tx.merge_students(&from, &into).await?;
+    // In the joined log, one id's cleared score may come after the other's standing one.
+    for (assignment, scores) in scores {
+        for score in scores {
+            tx.add_criterion_score(&assignment.name, &CriterionScore { student: into.clone(), ..score })
+                .await?;
+        }
+    }
+    for (name, standing) in assignments.iter().zip(standing) {
+        uphold(tx, standing, name, &into).await?;
+        tx.mark_authors_matched(name).await?;
+    }
+    let changes =
+        StudentChanges { rematched: vec![Rematched { from, to: into }], ..StudentChanges::default() };
+    Ok((changes, tracker.finish(tx).await?))
 }
 
 /// The assignments in which the id `from` has a group. It refuses two ids that are in different groups.
@@ -154,7 +162,7 @@ async fn shared_teams(db: &mut Db, from: &StudentId, into: &StudentId) -> Result
     Ok(assignments)
 }
 
-/// A merge cannot be undone, so no alias or name will do.
+/// A merge cannot be undone, so it takes only ids, and not aliases or names.
 async fn stored_id(db: &mut Db, typed: &StudentId) -> Result<StudentId> {
     match &db.spellings(typed).await?[..] {
         [] => Err(Error::not_found(format!(

@@ -28,7 +28,7 @@ pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
     })
 }
 
-/// With the visible tests.
+/// A run's results on the samples and the visible tests.
 pub async fn samples(db: &mut Db, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
     let run = db.run(wanted.run).await?;
     let shown = shown_groups(suite_of(db, &run).await?.as_ref());

@@ -12,7 +12,7 @@ use crate::problems;
 use crate::service::access::reach::ONLY_A_TEACHER;
 use crate::service::classes::matching::spellings_of;
 use crate::service::problems::no_such_problem;
-use crate::service::student::reading::deny;
+use crate::service::student::permissions::deny;
 use crate::service::{Caller, Staff, Student};
 use crate::store::HistorySearch;
 

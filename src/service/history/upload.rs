@@ -13,7 +13,6 @@ use crate::model::{
     SUITE_GROUPS, Settings, SuiteName, TestCase,
 };
 use crate::problems::{self, Bounds};
-
 use crate::scoring::{assign_points, check_rules};
 use crate::service::access::reach::Access;
 use crate::service::marks::changes::MarkTracker;

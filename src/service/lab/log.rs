@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::scoring::own_times;
 use crate::service::Staff;
-use crate::service::access::callers::name_in_signature;
+use crate::service::access::signatures::name_in_signature;
 use crate::service::classes::matching::spellings_of;
 use crate::store::Tx;
 

@@ -1,12 +1,11 @@
-//! Gradebooks, and the story of one student's marks.
+//! Gradebooks, and the history of one student's marks.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::publishing::changed_marks;
-use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::{
-    Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, MarkHistory, PublishedMark,
-    Result, StudentId, TermGradebook, TermProgress,
+    Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, Mark, MarkHistory,
+    PublishedMark, Result, StudentId, TermGradebook, TermProgress, WAITS_FOR_THE_DISK,
 };
 use crate::scoring::{Ledger, ProgressTotals, TermTotals};
 use crate::service::assignments::lookup::current;
@@ -16,7 +15,7 @@ use crate::store::{Db, Tx};
 
 impl Service {
     /// Everybody's ledger, or that of whoever `typed` means.
-    /// The assignment is read again, so that all is of one moment.
+    /// The assignment is read again, so that the whole ledger is from the same moment.
     pub(in crate::service) async fn ledger(
         &self,
         db: &mut Db,
@@ -35,6 +34,19 @@ impl Service {
             None => None,
         };
         db.ledger(assignment, student.as_ref()).await
+    }
+
+    /// The ledger and the mark of whoever `typed` means.
+    pub(in crate::service) async fn place_of(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        typed: &StudentId,
+    ) -> Result<(Ledger, Mark)> {
+        let ledger = self.ledger(db, assignment, Some(typed)).await?;
+        let no_place = || Error::not_found(format!("{typed} has no place in {}", assignment.name));
+        let mark = ledger.marks().pop().ok_or_else(no_place)?;
+        Ok((ledger, mark))
     }
 }
 

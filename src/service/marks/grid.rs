@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
-use crate::model::{Assignment, Error, Grid, Limit, Mark, Result, Scope, StudentId, StudentWork};
+use crate::model::{Assignment, Error, Grid, Limit, Result, Scope, StudentId, StudentWork};
 use crate::scoring::Ledger;
-use crate::service::{Service, Staff};
+use crate::service::Staff;
 use crate::store::Db;
 
 /// Says when anything has been stored. It tells nothing of what.
@@ -33,21 +33,6 @@ pub(in crate::service) async fn grid_of(db: &mut Db, ledger: &Ledger) -> Result<
     let with_drafts = HashSet::from_iter(db.students_with_drafts(name, None).await?);
     let disclosure = db.disclosure(&ledger.assignment).await?;
     Ok(ledger.grid(groups, &db.run_summaries(name, None).await?, &with_drafts, &disclosure))
-}
-
-impl Service {
-    /// The ledger and the mark of whoever `typed` means.
-    pub(in crate::service) async fn place_of(
-        &self,
-        db: &mut Db,
-        assignment: &Assignment,
-        typed: &StudentId,
-    ) -> Result<(Ledger, Mark)> {
-        let ledger = self.ledger(db, assignment, Some(typed)).await?;
-        let no_place = || Error::not_found(format!("{typed} has no place in {}", assignment.name));
-        let mark = ledger.marks().pop().ok_or_else(no_place)?;
-        Ok((ledger, mark))
-    }
 }
 
 impl Staff {

@@ -1,5 +1,9 @@
 //! The work behind the marks: for staff to read, and on a page for each student.
 
+use std::collections::HashSet;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+
 use super::reports::shown_to_student;
 use crate::model::text::some_of;
 use crate::model::{
@@ -8,10 +12,8 @@ use crate::model::{
 };
 use crate::report::{ShownMark, student_page};
 use crate::service::Staff;
-use crate::service::student::standing::{restriction, standing_in};
+use crate::service::student::standing::standing_in;
 use crate::store::Db;
-use futures_util::{StreamExt, TryStreamExt, stream};
-use std::collections::HashSet;
 
 /// Made only of the student's own types, so it cannot hold a hidden case or a ruling's reason.
 pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) -> Result<ShownMark> {
@@ -21,8 +23,7 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
     let mut counted = Vec::new();
     for run in own.runs() {
         let run = db.run(*run).await?;
-        let restriction = restriction(db, &run).await?;
-        counted.push(shown_to_student(db, &run, restriction).await?);
+        counted.push(shown_to_student(db, &run).await?);
     }
     // A comment was written to be read, even if later work counts in place of what it is on.
     let mut commented = Vec::new();
@@ -33,8 +34,7 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
             counted.iter().any(|shown| shown.run.work().is_some_and(|work| work.submission == submission));
         if !is_counted {
             let run = db.run(run).await?;
-            let restriction = restriction(db, &run).await?;
-            commented.push(shown_to_student(db, &run, restriction).await?);
+            commented.push(shown_to_student(db, &run).await?);
         }
     }
     Ok(ShownMark {

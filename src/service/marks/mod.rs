@@ -1,7 +1,8 @@
 //! Marks: reading them, overriding them, publishing them and reporting on them.
 
 pub(super) mod changes;
-pub(super) mod feedback;
+pub(super) mod comparison;
+mod feedback;
 pub(super) mod gradebook;
 pub(super) mod grid;
 pub(super) mod hand_back;

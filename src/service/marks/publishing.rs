@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::model::text::{count, some_of};
 use crate::model::{
     Advice, Assignment, AssignmentName, Error, LabEventKind, Mark, MarkStatus, NewPublication, Note, Notes,
-    Publication, Result, Scope, StudentId,
+    Publication, Result, StudentId,
 };
 use crate::service::{Staff, Teacher};
 use crate::store::{Db, Tx};
@@ -23,11 +23,11 @@ impl Staff {
     /// It is empty if the assignment is not published.
     pub async fn changed_since_publishing(&self, name: &AssignmentName) -> Result<Vec<ChangedMark>> {
         let service = self.access.to_assignment(name).await?;
-        let assignment = self.assignment(&Scope::Assignment(name.clone())).await?;
+        let mut db = service.store.snapshot().await?;
+        let assignment = db.assignment(name).await?;
         if assignment.published.is_none() {
             return Ok(Vec::new());
         }
-        let mut db = service.store.snapshot().await?;
         let marks = db.ledger(assignment.clone(), None).await?.marks();
         changed_marks(&mut db, &assignment, &marks).await
     }

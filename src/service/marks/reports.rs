@@ -7,15 +7,20 @@ use crate::model::{
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::service::access::reach::ReachedRun;
 use crate::service::history::queries::{samples, source};
-use crate::service::student::standing::restricted;
-use crate::service::student::standing::restriction;
+use crate::service::student::standing::{restricted, restriction};
 use crate::service::student::view::StudentComment;
 use crate::service::{CaseQuery, Staff};
 use crate::store::Db;
 use crate::tasks::blocking;
 
+/// What a run's own student may see of it now.
+pub async fn shown_to_student(db: &mut Db, run: &Run) -> Result<ShownRun> {
+    let restriction = restriction(db, run).await?;
+    shown_with(db, run, restriction).await
+}
+
 /// Made only of the student's own types, so it cannot hold a hidden case.
-pub async fn shown_to_student(db: &mut Db, run: &Run, restriction: Restriction) -> Result<ShownRun> {
+async fn shown_with(db: &mut Db, run: &Run, restriction: Restriction) -> Result<ShownRun> {
     let comments =
         StudentComment::all(db.comments(run.students_work()?.submission).await?, restriction.withheld());
     Ok(ShownRun {
@@ -55,15 +60,14 @@ impl Staff {
         if in_full {
             shown_in_full(&mut db, run).await
         } else {
-            shown_to_student(&mut db, &run, Restriction::None).await
+            shown_with(&mut db, &run, Restriction::None).await
         }
     }
 
-    pub async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
+    async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
         let (service, ReachedRun { run, .. }) = self.access.to_run(id).await?;
         let mut db = service.store.read().await?;
-        let restriction = restriction(&mut db, &run).await?;
-        shown_to_student(&mut db, &run, restriction).await
+        shown_to_student(&mut db, &run).await
     }
 
     /// With `in_all_classes`, it is about that suite wherever it is set.

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::changes::{Consequences, MarkTracker, TrackedChange};
+use super::changes::{MarkTracker, TrackedChange};
+use super::comparison::Consequences;
 use super::lateness;
 use crate::identity::NamedBy;
 use crate::model::text::{count, duration};

@@ -3,11 +3,11 @@
 use crate::model::text::{count, quote};
 use crate::model::{
     Advice, Assignment, AssignmentName, CommentEdit, CommentInUse, Criterion, CriterionScore, Error,
-    GivenComment, MarkingOutcome, REASON_BYTES, Result, Rubric, RubricComment, RubricCommentId, Scope,
-    ScoreReach,
+    GivenComment, MarkingOutcome, REASON_BYTES, Result, Rubric, RubricComment, RubricCommentId, ScoreReach,
 };
 use crate::service::Staff;
-use crate::service::marks::changes::{Consequences, MarkTracker};
+use crate::service::marks::changes::MarkTracker;
+use crate::service::marks::comparison::Consequences;
 use crate::store::Tx;
 
 /// The most reusable comments in one assignment.
@@ -103,9 +103,9 @@ impl Staff {
     /// It leaves out the comments of criteria that have been removed.
     pub async fn rubric(&self, name: &AssignmentName) -> Result<Rubric> {
         let service = self.access.to_assignment(name).await?;
-        let assignment = self.assignment(&Scope::Assignment(name.clone())).await?;
-        let criteria = assignment.rubric.clone();
         let mut db = service.store.snapshot().await?;
+        let assignment = db.assignment(name).await?;
+        let criteria = assignment.rubric.clone();
         let scores = db.records(assignment, None).await?.counting_scores();
         let mut comments = db.rubric_comments(name).await?;
         comments.retain(|comment| criteria.iter().any(|criterion| criterion.name == comment.criterion));

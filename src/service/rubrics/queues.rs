@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::identity::Roster;
 use crate::model::{
     AccountId, Assignment, AssignmentName, Digester, Error, Mark, MarkStatus, MarkingEntry, MarkingState,
-    Result, Scope, StudentId,
+    Result, StudentId,
 };
 use crate::service::{Service, Staff};
 use crate::store::{Db, RosterState};
@@ -182,9 +182,9 @@ impl Staff {
     /// Everybody whom the caller may mark, in the order of their ids.
     pub async fn marking_queue(&self, name: &AssignmentName) -> Result<Vec<MarkingEntry>> {
         let service = self.access.to_assignment(name).await?;
-        let assignment = self.assignment(&Scope::Assignment(name.clone())).await?;
-        let mut entries =
-            service.read_marking_queue(&mut service.store.snapshot().await?, &assignment).await?;
+        let mut db = service.store.snapshot().await?;
+        let assignment = db.assignment(name).await?;
+        let mut entries = service.read_marking_queue(&mut db, &assignment).await?;
         entries.retain(|entry| self.marks_any_of(&assignment, &entry.sections));
         Ok(entries)
     }

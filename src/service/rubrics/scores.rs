@@ -7,7 +7,8 @@ use crate::model::text::quote;
 use crate::model::{
     Assignment, Criterion, Error, MarkingOutcome, NewScores, Result, ScoreChange, StudentCells, StudentId,
 };
-use crate::service::marks::changes::{Consequences, MarkTracker};
+use crate::service::marks::changes::MarkTracker;
+use crate::service::marks::comparison::Consequences;
 use crate::service::{Service, Staff};
 use crate::store::{Db, Tx};
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::queues::{KeptQueue, MarkerPlace, is_recent};
 use crate::model::{
     Assignment, AssignmentName, Criterion, CriterionMark, CriterionScore, Error, Mark, MarkingEntry, Result,
-    RubricComment, RunId, Scope, StudentId, SubmissionId, is_in_section,
+    RubricComment, RunId, StudentId, SubmissionId, is_in_section,
 };
 use crate::scoring::rubric::criterion_mark;
 use crate::service::Staff;
@@ -59,6 +59,16 @@ pub struct MemberOnSheet {
     pub own_scores: Vec<CriterionMark>,
 }
 
+/// Where one student is among those whom a marker goes through. The fields are those of [`MarkingSheet`].
+struct PlaceOnRoute {
+    entry: MarkingEntry,
+    previous: Option<MarkingEntry>,
+    next: Option<MarkingEntry>,
+    left: usize,
+    total: usize,
+    also_opened_by: Vec<(String, Timestamp)>,
+}
+
 impl MarkingTarget {
     fn is(&self, entry: &MarkingEntry) -> bool {
         match self.hides_names {
@@ -97,11 +107,32 @@ impl Staff {
         others.filter(|place| place.student == *student && is_recent(place.since, now)).collect()
     }
 
+    fn place_on_route(
+        &self,
+        assignment: &Assignment,
+        queue: &KeptQueue,
+        target: &MarkingTarget,
+    ) -> Option<PlaceOnRoute> {
+        let route = self.route(assignment, queue, target);
+        let place = route.iter().position(|entry| target.is(entry))?;
+        let entry_at = |place: usize| route.get(place).map(|entry| (*entry).clone());
+        let colleagues = self.colleagues_at(queue, &route[place].student);
+        Some(PlaceOnRoute {
+            entry: route[place].clone(),
+            previous: place.checked_sub(1).and_then(entry_at),
+            next: entry_at(place + 1),
+            left: route.iter().filter(|entry| entry.state.is_left()).count(),
+            total: route.len(),
+            also_opened_by: colleagues.iter().map(|other| (other.marker.clone(), other.since)).collect(),
+        })
+    }
+
     /// The next student who is left after the target, going round to the start. It passes over those whom colleagues
     /// have open.
     pub async fn next_to_mark(&self, target: &MarkingTarget) -> Result<Option<MarkingEntry>> {
         let service = self.access.to_assignment(&target.assignment).await?;
-        let assignment = self.assignment(&Scope::Assignment(target.assignment.clone())).await?;
+        let mut db = service.store.snapshot().await?;
+        let assignment = db.assignment(&target.assignment).await?;
         let find = |queue: &mut KeptQueue| {
             let route = self.route(&assignment, queue, target);
             let after = route.iter().position(|entry| target.is(entry)).map_or(0, |place| place + 1);
@@ -112,14 +143,14 @@ impl Staff {
             };
             route[after..].iter().chain(&route[..after]).find(is_free).map(|entry| (*entry).clone())
         };
-        service.in_marking_queue(&mut service.store.snapshot().await?, &assignment, find).await
+        service.in_marking_queue(&mut db, &assignment, find).await
     }
 
     /// Opening a sheet tells colleagues that this marker is busy with the student.
     pub async fn marking_sheet(&self, target: &MarkingTarget) -> Result<MarkingSheet> {
         let service = self.access.to_assignment(&target.assignment).await?;
-        let assignment = self.assignment(&Scope::Assignment(target.assignment.clone())).await?;
         let mut db = service.store.snapshot().await?;
+        let assignment = db.assignment(&target.assignment).await?;
         let unknown = || {
             Error::not_found(format!("that student is not one of those whom you mark in {}", assignment.name))
         };
@@ -128,14 +159,8 @@ impl Staff {
                 .entries
                 .iter()
                 .find(|entry| target.is(entry) && self.marks_any_of(&assignment, &entry.sections))?;
-            Some(
-                entry
-                    .partners
-                    .iter()
-                    .find(|partner| partner.as_str() == target.whom)
-                    .unwrap_or(&entry.student)
-                    .clone(),
-            )
+            let partner = entry.partners.iter().find(|partner| partner.as_str() == target.whom);
+            Some(partner.unwrap_or(&entry.student).clone())
         };
         let student = service.in_marking_queue(&mut db, &assignment, find).await?.ok_or_else(unknown)?;
         let ledger = db.ledger(assignment.clone(), Some(&student)).await?;
@@ -149,25 +174,16 @@ impl Staff {
             if mark.group.is_none() {
                 queue.update(&mark);
             }
-            let route = self.route(&assignment, queue, target);
-            let place = route.iter().position(|entry| target.is(entry))?;
-            let entry_at = |place: Option<usize>| Some((*route.get(place?)?).clone());
-            let found = (
-                route[place].clone(),
-                [entry_at(place.checked_sub(1)), entry_at(Some(place + 1))],
-                [route.iter().filter(|entry| entry.state.is_left()).count(), route.len()],
-                Vec::from_iter(
-                    self.colleagues_at(queue, &route[place].student)
-                        .into_iter()
-                        .map(|other| (other.marker.clone(), other.since)),
-                ),
-            );
-            let here =
-                MarkerPlace { student: found.0.student.clone(), marker: marker.into(), since: service.now() };
+            let found = self.place_on_route(&assignment, queue, target)?;
+            let here = MarkerPlace {
+                student: found.entry.student.clone(),
+                marker: marker.into(),
+                since: service.now(),
+            };
             queue.markers.insert(self.account(), here);
             Some(found)
         };
-        let (entry, [previous, next], [left, total], also_opened_by) =
+        let PlaceOnRoute { entry, previous, next, left, total, also_opened_by } =
             service.in_marking_queue(&mut db, &assignment, arrive).await?.ok_or_else(unknown)?;
 
         let runs =

@@ -2,6 +2,7 @@
 
 pub(super) mod news;
 pub(super) mod overview;
-pub(super) mod reading;
+pub(super) mod permissions;
+mod reading;
 pub(super) mod standing;
 pub(super) mod view;

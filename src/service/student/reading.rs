@@ -1,33 +1,23 @@
 //! What a student may read. What they get back is cut down in `view`.
 
 use bytes::Bytes;
-use jiff::Timestamp;
 
+use super::permissions::deny;
 use super::standing::{cut_down, restriction, standing_in};
 use super::view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
 use crate::identity::names::fold;
-use crate::identity::strangers::usual_spelling;
 use crate::model::{
-    Advice, Assignment, Error, Filter, HistoryUnit, Note, PublishedMark, Report, ReportSubject, Result, Run,
-    RunId, Scope, Sources, Stage, StudentId,
+    Filter, HistoryUnit, PublishedMark, Report, ReportSubject, Result, Run, RunId, Scope, Sources, Stage,
+    StudentId,
 };
 use crate::report::{self, ShownMark, ShownRun};
 use crate::service::access::reach::ONLY_A_TEACHER;
 use crate::service::classes::matching::spellings_of;
-use crate::service::history::queries::{sample_input_piece, samples};
+use crate::service::history::queries::{sample_input_piece, samples, source};
 use crate::service::marks::gradebook::published_by_assignment;
 use crate::service::marks::hand_back::own_mark;
 use crate::service::marks::reports::shown_to_student;
 use crate::service::{CaseQuery, ProcessKind, Student};
-use crate::store::Db;
-
-pub(in crate::service) fn deny<T>(why: impl Into<Note>) -> Result<T> {
-    Err(Error::denied(why))
-}
-
-fn not_theirs<T>(run: RunId) -> Result<T> {
-    deny(format!("that submission (run {run}) is not yours"))
-}
 
 impl Student {
     pub fn id(&self) -> &StudentId {
@@ -51,110 +41,6 @@ impl Student {
         fold(id.as_str()) == fold(self.id.as_str())
     }
 
-    /// An assignment whose problems this student may see at `now`, with the id that they have in it.
-    pub(in crate::service) async fn assignment(
-        &self,
-        db: &mut Db,
-        scope: &Scope,
-        now: Timestamp,
-    ) -> Result<(Assignment, StudentId)> {
-        match self.assignment_even_if_archived(db, scope, now).await? {
-            (Assignment { archived: true, name, .. }, _) => {
-                deny(format!("{name} is over, because its class is archived"))
-            }
-            found => Ok(found),
-        }
-    }
-
-    pub(in crate::service) async fn assignment_even_if_archived(
-        &self,
-        db: &mut Db,
-        scope: &Scope,
-        now: Timestamp,
-    ) -> Result<(Assignment, StudentId)> {
-        let (assignment, id) = self.listed_assignment(db, scope, now).await?;
-        self.check_no_barrier(db, &assignment, &id).await?;
-        Ok((assignment, id))
-    }
-
-    /// An assignment that is set for this student and has opened. It may be a timed test that they have not started.
-    pub(in crate::service) async fn listed_assignment(
-        &self,
-        db: &mut Db,
-        scope: &Scope,
-        now: Timestamp,
-    ) -> Result<(Assignment, StudentId)> {
-        let Scope::Assignment(name) = scope else {
-            return deny(Note::new("a student must name an assignment").advising(Advice::NameAssignment));
-        };
-        let Some(assignment) = db.find_assignment(name).await?.filter(|assignment| !assignment.plain) else {
-            return deny(format!("no assignment named {name} is set for students"));
-        };
-        self.check_reaches(&assignment)?;
-        let spellings = spellings_of(db, &self.id).await?;
-        let Some(id) = self.id_in(db, &assignment, &spellings).await? else {
-            return deny(format!("{} is not on the roster of {name}", self.id));
-        };
-        match assignment.rules.opens {
-            Some(opens) if now < opens => deny(format!("{name} does not open until {opens:.0}")),
-            _ => self.check_not_hidden(db, name).await.map(|()| (assignment, id)),
-        }
-    }
-
-    fn check_reaches(&self, assignment: &Assignment) -> Result<()> {
-        match self.reaches(assignment.class.as_ref()) {
-            true => Ok(()),
-            false => deny(
-                "you signed in for a different class; to open this, sign in with the card or the link for its class",
-            ),
-        }
-    }
-
-    /// `None` if its roster does not have them. A token is never matched by an alias or a name, which may be somebody else's.
-    async fn id_in(
-        &self,
-        db: &mut Db,
-        assignment: &Assignment,
-        spellings: &[StudentId],
-    ) -> Result<Option<StudentId>> {
-        if let Some(roster) = db.roster_of(&assignment.name).await?.filter(|_| assignment.has_roster()) {
-            for id in spellings {
-                if !db.members(roster.id, Some(id)).await?.is_empty() {
-                    return Ok(Some(id.clone()));
-                }
-            }
-            return Ok(None);
-        }
-        if spellings.len() <= 1 {
-            return Ok(Some(self.id.clone()));
-        }
-        // A teacher may have entered their work here under another spelling, which their own must then join.
-        Ok(Some(usual_spelling(
-            &self.id,
-            &db.holders(&self.id, &assignment.name).await?,
-            &Default::default(),
-        )))
-    }
-
-    /// Those that are set for them and have opened, by name, each with the id that they have in it.
-    pub(in crate::service) async fn opened(&self, db: &mut Db) -> Result<Vec<(Assignment, StudentId)>> {
-        let spellings = spellings_of(db, &self.id).await?;
-        let now = self.service.now();
-        let only = self.confined_to(db).await?;
-        let mut opened = Vec::new();
-        for assignment in db.assignments_for(&spellings).await? {
-            if !assignment.plain
-                && self.reaches(assignment.class.as_ref())
-                && only.as_ref().is_none_or(|only| only.contains(&assignment.name))
-                && assignment.rules.opens <= Some(now)
-                && let Some(id) = self.id_in(db, &assignment, &spellings).await?
-            {
-                opened.push((assignment, id));
-            }
-        }
-        Ok(opened)
-    }
-
     /// Up to `most` of those that have opened and are not archived, whose names sort after `after`.
     pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<StudentAssignment>> {
         let mut db = self.service.store.snapshot().await?;
@@ -175,28 +61,6 @@ impl Student {
         let times = db.own_times(&assignment, &id).await?;
         drop(db);
         self.service.statement(&assignment.parts, Some((&assignment, &rulings, times))).await
-    }
-
-    /// Refuses a run that is neither this student's nor their group's, or that a timed test hides.
-    pub(in crate::service) async fn own_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
-        let run = db.run(id).await?;
-        let Some(work) = run.work() else { return not_theirs(id) };
-        if work.student != self.id {
-            let assignment = db.assignment(&work.assignment).await?;
-            let team = db.team_of(&assignment, &work.student).await?;
-            let former_members = db.former_members(&assignment).await?;
-            let had_left =
-                |own: &StudentId| former_members.get(own).is_some_and(|last| *last < work.submission);
-            let is_theirs = |own: &StudentId| *own == work.student || (team.contains(own) && !had_left(own));
-            if !spellings_of(db, &self.id).await?.iter().any(is_theirs) {
-                return not_theirs(id);
-            }
-        }
-        if self.only_classes.is_some() {
-            self.check_reaches(&db.assignment(&work.assignment).await?)?;
-        }
-        self.check_may_read_work(db, &work.assignment).await?;
-        Ok(run)
     }
 
     pub async fn run(&self, id: RunId) -> Result<StudentRun> {
@@ -244,7 +108,7 @@ impl Student {
     pub async fn source(&self, run: RunId) -> Result<Sources> {
         let mut db = self.service.store.read().await?;
         let run = self.own_run(&mut db, run).await?;
-        crate::service::history::queries::source(&mut db, &run).await
+        source(&mut db, &run).await
     }
 
     /// Those on any run of the same submission, oldest first.
@@ -258,8 +122,7 @@ impl Student {
     pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
         let mut db = self.service.store.snapshot().await?;
         let run = self.own_run(&mut db, id).await?;
-        let restriction = restriction(&mut db, &run).await?;
-        shown_to_student(&mut db, &run, restriction).await
+        shown_to_student(&mut db, &run).await
     }
 
     /// Their mark in an assignment, and the work behind it.

@@ -15,7 +15,7 @@ use crate::model::{
     Withheld,
 };
 use crate::scoring::{Disclosure, Ledger, Rulings, attempt_lateness};
-use crate::service::access::callers::name_in_signature;
+use crate::service::access::signatures::name_in_signature;
 
 /// A run as its student, or an assistant, sees it. It holds nothing about a single hidden case, unless the
 /// assignment shows the first that fails.
@@ -276,7 +276,6 @@ pub struct StudentAssignment {
     marks: VisibleMarks,
     /// Those that the mark comes from. While it is withheld they are the latest, or they would tell which is best.
     runs: Vec<RunId>,
-
     /// In the order that they were handed in.
     submissions: Vec<OwnSubmission>,
     student: StudentId,
@@ -298,7 +297,7 @@ pub struct OwnSubmission {
     pub partner: Option<String>,
     pub is_set_aside: bool,
     pub kind: SubmissionKind,
-    /// Their mark comes from it. It is false of all while an exam withholds the mark.
+    /// Their mark comes from it. It is false for every submission while an exam withholds the mark.
     pub counts: bool,
 }
 

@@ -83,7 +83,7 @@ impl Student {
         if file.file_name.contains(is_unprintable) {
             return Err(Error::invalid("file_name", "a file name must be printable"));
         }
-        // Being refused, or sending the same again, must not cost a write.
+        // This read comes first, so that a refused or unchanged draft causes no write.
         if let Some(same) = self.draft(&task, None).await?.filter(|draft| draft.file == file) {
             return Ok(SavedDraft { id: same.id, kept_other: false });
         }

@@ -1,53 +1,21 @@
 //! Takes in one student's work, whether it came by itself or in an import.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
+use super::checked_work::CheckedWork;
 use crate::identity::parts;
 use crate::identity::repeats::{LatestSubmissions, Retiming, retiming, submitted_before};
-use crate::model::text::{how_late, list, quote};
+use crate::model::text::{how_late, quote};
 use crate::model::{
-    Advice, Assignment, AssignmentName, AuthorId, Digest, Digester, Error, NAME_BYTES, Note, Notes, Origin,
-    OwnTimes, Part, Policy, Result, RunId, Sheet, SheetAnswer, Sources, StoredSubmission, StoredWork,
-    StudentId, SubmissionId, SubmissionKind, SuiteName, TimeSource, Timing, Verdict, Work,
+    Advice, Assignment, AssignmentName, AuthorId, Error, Note, Notes, Origin, OwnTimes, Part, Policy, Result,
+    RunId, Sources, StoredSubmission, StudentId, SubmissionId, SubmissionKind, SuiteName, TimeSource, Timing,
+    Verdict, Work,
 };
-use crate::scoring::{Rulings, bind_sheet, seconds_late};
-use crate::service::Service;
-use crate::service::assignments::languages::check_allowed;
-use crate::service::problems::starter::package_of;
+use crate::scoring::{Rulings, seconds_late};
 use crate::store::{Db, Line, SubmissionRecord, Tx, Unreadable, WorkKey};
 use crate::suite_cache::SuiteCache;
-use crate::tasks::blocking;
-
-/// Work that is ready to be stored.
-pub struct CheckedWork {
-    /// The same for the same work.
-    pub digest: Digest,
-    /// Work that does not fit the suite or the rules as they are now may still repeat work that fitted before.
-    pub stored: Result<StoredWork>,
-    is_a_program: bool,
-    is_slow_to_compile: bool,
-    /// For its run.
-    note: Option<String>,
-}
-
-impl CheckedWork {
-    /// Stands for work such as a PDF in an assignment with no tests. Only its hand-in time is kept.
-    pub fn to_mark_by_hand(digest: Digest, part: &Part) -> Self {
-        let note = Some("this work is not a program, so it is marked from the original file".into());
-        Self { stored: Ok(StoredWork::Sheet(part.version, Vec::new())), note, ..Self::unread(digest) }
-    }
-
-    /// Stands for a sheet that is only to be matched to its student.
-    pub fn unread(digest: Digest) -> Self {
-        Self {
-            digest,
-            stored: Ok(StoredWork::Sheet(0, Vec::new())),
-            is_a_program: false,
-            is_slow_to_compile: false,
-            note: None,
-        }
-    }
-}
 
 /// The part that is named, the only one, or else the one that a program's file is named for.
 pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work: &Work) -> Result<&'a Part> {
@@ -60,96 +28,6 @@ pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work:
         (None, _, Work::Sheet(_)) => (None, "the answer sheet".into()),
     };
     assignment.part(found.ok_or_else(|| Error::invalid("part", parts::fits_none(&what, &names)))?)
-}
-
-impl Service {
-    pub(in crate::service) fn check_program(
-        &self,
-        program: Sources,
-        assignment: &Assignment,
-        demanded: &[String],
-    ) -> Result<CheckedWork> {
-        program.check(self.limits())?;
-        let file_name = &program.entry.file_name;
-        let mut languages = self.languages();
-        // It may be in a language that a teacher has just added.
-        if languages.of_file(file_name).is_none() {
-            languages = self.reload_languages();
-        }
-        let language = if file_name.len() <= NAME_BYTES { languages.of_file(file_name) } else { None };
-        let Some(language) = language else {
-            let known = list(languages.all().map(|language| format!(".{}", language.extensions[0])), "or");
-            let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
-            return Err(Error::invalid("program.file_name", cause));
-        };
-        let digest = program_digest(&program, &language.name);
-        let allowed = check_allowed(assignment, demanded, &languages, language, file_name);
-        Ok(CheckedWork {
-            digest,
-            stored: allowed.map(|()| StoredWork::Program(program)),
-            is_a_program: true,
-            is_slow_to_compile: language.is_slow_to_compile,
-            note: None,
-        })
-    }
-
-    pub(in crate::service) async fn check_work(
-        &self,
-        work: Work,
-        assignment: &Assignment,
-        part: &Part,
-    ) -> Result<CheckedWork> {
-        let sheet = match work {
-            Work::Program(program) => {
-                let package = package_of(&mut self.store.read().await?, part).await?;
-                return self.check_program(
-                    program,
-                    assignment,
-                    &package.map(|package| package.languages()).unwrap_or_default(),
-                );
-            }
-            Work::Sheet(sheet) => sheet,
-        };
-        let version = part.version;
-        let suite = self.suites.load(&part.suite, version).await?;
-        blocking(move |_| {
-            let digest = sheet_digest(&sheet)?;
-            let bound = match suite.own() {
-                Some(problem) => Err(Error::invalid(
-                    "sheet",
-                    format!("{} takes a program, not a sheet of answers", problem.package.name),
-                )),
-                None => bind_sheet(sheet, &suite.cases),
-            };
-            let note = bound.as_ref().ok().and_then(|bound| bound.note.clone());
-            let numbered = |(index, given): (usize, String)| SheetAnswer { index, given: given.into() };
-            let stored = bound.map(|bound| {
-                StoredWork::Sheet(version, bound.answers.into_iter().enumerate().map(numbered).collect())
-            });
-            Ok(CheckedWork { digest, stored, is_a_program: false, is_slow_to_compile: false, note })
-        })
-        .await
-    }
-}
-
-// Stored work is known again by these two digests, so how they are made must never change.
-
-fn program_digest(program: &Sources, language_name: &str) -> Digest {
-    let source = &program.entry.source;
-    let hash = blake3::Hasher::new().update(language_name.as_bytes()).update(b"\0").update(source).finalize();
-    let mut digest = Digest(hash.into());
-    for other in &program.others {
-        digest = Digester::default().add(digest.0).add(&other.file_name).add(&other.source).finish();
-    }
-    digest
-}
-
-fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
-    let json = match sheet {
-        Sheet::InOrder(words) => serde_json::to_vec(words),
-        Sheet::ByName(answers) => serde_json::to_vec(answers),
-    };
-    Ok(Digest::of(&json.map_err(|error| Error::Internal(error.to_string()))?))
 }
 
 /// One student's work on its way into one part of an assignment.
@@ -232,8 +110,7 @@ impl Intake<'_> {
         }
         let old = suites.load(suite, sheet.suite_version).await?;
         let new = suites.load(suite, *version).await?;
-        let answered: std::collections::HashSet<u128> =
-            old.named_inputs().await?.into_iter().map(|(_, input)| input).collect();
+        let answered: HashSet<u128> = old.named_inputs().await?.into_iter().map(|(_, input)| input).collect();
         Ok(new.named_inputs().await?.iter().any(|(_, input)| answered.contains(input)))
     }
 

@@ -1,16 +1,19 @@
 //! Students' work: taking it in, grading it again, and commenting on it.
 
-pub(super) mod comments;
-pub(super) mod drafts;
-pub(super) mod extensions;
-pub(super) mod import;
+mod checked_work;
+mod comments;
+mod drafts;
+mod extensions;
+mod hunts;
+mod import;
+mod importer;
 pub(super) mod intake;
 mod left_out;
-pub(super) mod regrade;
-pub(super) mod similar;
-pub(super) mod student_submit;
-pub(super) mod submit;
+mod regrade;
+mod similar;
+mod student_submit;
+mod submit;
 pub(super) mod time_out;
 pub(super) mod ungraded;
 mod uploads;
-pub(super) mod watching;
+mod watching;

@@ -4,7 +4,8 @@ use crate::model::{
     Assignment, AssignmentName, Error, Part, Regrade, RegradeExtent, RegradeProgress, Regraded, Result,
     RunId, Scope, StudentId, Suite, SuiteName, Verdict, text,
 };
-use crate::service::marks::changes::{Consequences, MarkTracker};
+use crate::service::marks::changes::MarkTracker;
+use crate::service::marks::comparison::Consequences;
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx};
 

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::intake::{AcceptedWork, CheckedWork, Intake, part_for, single_timing, unvoided_submissions};
+use super::checked_work::CheckedWork;
+use super::intake::{AcceptedWork, Intake, part_for, single_timing, unvoided_submissions};
 use crate::model::text::count;
 use crate::model::{
     Assignment, Author, Digester, Error, Isolation, Limit, NewSubmission, Notes, Part, Points, Policy,
@@ -12,7 +13,8 @@ use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::Student;
 use crate::service::access::rates::{MINUTE, check_rate};
-use crate::service::student::reading::deny;
+use crate::service::assignments::lookup::current;
+use crate::service::student::permissions::deny;
 use crate::service::student::standing::{cut_down, standing_in};
 use crate::service::student::view::StudentRun;
 use crate::store::{Line, Tx, WorkKey};
@@ -43,7 +45,6 @@ impl Student {
         request_id: &str,
     ) -> Result<Receipt<StudentRun>> {
         let scope = submission.scope.clone();
-
         let CheckedSubmission { assignment, part, work, request, .. } =
             self.checked(submission, arrived, request_id).await?;
         let caller = self.clone();
@@ -57,7 +58,7 @@ impl Student {
                     notes: Notes::new(),
                 });
             }
-            crate::service::assignments::lookup::current(&mut tx, &assignment).await?;
+            current(&mut tx, &assignment).await?;
             let (assignment, student) = caller.assignment(&mut tx, &scope, arrived).await?;
             let timing = single_timing(None, arrived);
             let mut intake = Intake {

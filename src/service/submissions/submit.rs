@@ -9,42 +9,16 @@ use super::intake::{AcceptedWork, Intake, keep_unreadable, part_for, single_timi
 use crate::identity::{NamedBy, worksheet};
 use crate::model::text::shorten;
 use crate::model::{
-    Advice, Assignment, AssignmentName, Author, Digest, Error, HandIn, HandInOutcome, HandInReceipt, Import,
-    ImportMode, Imported, Limit, NAME_BYTES, NewSubmission, Note, Notes, Part, Receipt, Result, RunId, Scope,
-    Stage, StudentId, SubmissionKind, TimeSource, Work,
+    Advice, Assignment, AssignmentName, Author, Digest, HandIn, HandInOutcome, HandInReceipt, Import,
+    ImportMode, Imported, NAME_BYTES, NewSubmission, Note, Notes, Part, Receipt, Result, Scope, StudentId,
+    SubmissionKind, TimeSource, Work,
 };
 use crate::queue::Change;
 use crate::service::assignments::lookup::{current, note_on_classes};
-use crate::service::classes::matching::{Matcher, StudentMatch};
+use crate::service::classes::matching::StudentMatch;
 use crate::service::marks::changes::MarkTracker;
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx, Unreadable};
-
-impl Service {
-    pub(in crate::service) async fn match_one(
-        &self,
-        tx: &mut Tx,
-        assignment: &AssignmentName,
-        author: &Author,
-        named_by: NamedBy,
-    ) -> Result<StudentMatch> {
-        self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id")?;
-        let roster = self.rosters.get(tx, assignment).await?;
-        Matcher::for_one(tx, assignment, &roster, &author.id).await?.record(tx, author, named_by).await
-    }
-
-    /// Hunts in work that was stored before, which is not graded again. Gives a note if that fails.
-    pub(in crate::service) async fn hunt_in(&self, run: RunId) -> Result<Option<Note>> {
-        let run = self.queue.wait_for(run, Stage::Explained).await?;
-        match self.tasks.unless_stopped(Box::pin(self.queue.hunt(run))).await {
-            Ok(()) => Ok(None),
-            Err(Error::Stopped) => Err(Error::Stopped),
-            Err(error) => {
-                Ok(Some(format!("the hunt failed, which does not affect any score: {error}").into()))
-            }
-        }
-    }
-}
 
 /// One piece of work that a teacher enters.
 struct StaffEntry {
@@ -168,7 +142,6 @@ impl Teacher {
                 part,
                 author: author.clone(),
                 handed_in: import.handed_in,
-
                 work,
                 hunt: import.hunt,
             };

@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 
+use super::checked_work::CheckedWork;
 use super::intake::{Intake, unvoided_submissions};
 use crate::model::{
-    Assignment, Draft, Error, Isolation, LabEventKind, OwnTimes, Part, Policy, Result, RunId, Stage,
-    StudentId, SubmissionKind, TimeSource, Timing,
+    Assignment, Draft, Isolation, LabEventKind, OwnTimes, Part, Policy, Result, RunId, Stage, StudentId,
+    SubmissionKind, TimeSource, Timing,
 };
 use crate::queue::{Change, TICK};
 use crate::scoring::own_times;
@@ -149,12 +150,11 @@ impl Service {
             let usual = tx.last_file_name(student).await?.unwrap_or_default();
             file.file_name = self.likely_file_name(&file.source, &usual, assignment, &demanded);
         }
-        let checked = self.check_program(file.into(), assignment, &demanded);
-        let work = match checked
-            .and_then(|work| work.stored.as_ref().map(drop).map_err(Error::clone).map(|()| work))
-        {
+        let work = match self.check_program(file.into(), assignment, &demanded) {
+            Ok(CheckedWork { stored: Err(cause), .. }) | Err(cause) => {
+                return Ok(DraftOutcome::Refused(cause.to_string()));
+            }
             Ok(work) => work,
-            Err(cause) => return Ok(DraftOutcome::Refused(cause.to_string())),
         };
         // A draft that was finished by the due time is not late, even if the student had until a later closing time.
         let handed_in = times.due.filter(|due| saved <= *due).unwrap_or(end);

@@ -1,25 +1,21 @@
-//! Sets assignments, and edits their parts, rules and rosters.
+//! Checks and creates new assignments.
 
 use std::collections::BTreeSet;
 
 use super::lookup::usual_policy;
 use super::teams::{check_team_rules, rows_by_class, set_teams};
-use super::times::{RulesEdit, surprises, with_added_time};
 use crate::identity::Roster;
-use crate::model::text::some_of;
 use crate::model::{
-    ASSIGNMENT_PARTS, Advice, Assignment, AssignmentEdit, AssignmentName, ClassName, Criterion,
-    EditedAssignment, Error, FeedbackLevel, Limit, Limits, NO_TESTS, NewAssignment, Notes, Part, Policy,
-    ProblemRight, Result, Rule, Rules, ScoreboardKind, SetFor, SuiteName, TeamRow,
+    ASSIGNMENT_PARTS, Advice, Assignment, AssignmentName, ClassName, Criterion, Error, FeedbackLevel, Limit,
+    Limits, NO_TESTS, NewAssignment, Part, Policy, ProblemRight, Result, Rules, ScoreboardKind, SetFor,
+    SuiteName, TeamRow,
 };
 use crate::problems::built_in::find_built_in;
 use crate::service::access::reach::Access;
 use crate::service::classes::rosters::{
     RosterChange, checked_roster, give_checked_roster, give_class_roster,
 };
-use crate::service::marks::changes::{Consequences, MarkTracker};
-use crate::service::rubrics::criteria::{check_rubric, replace_rubric};
-use crate::service::submissions::time_out::flag_drafts;
+use crate::service::rubrics::criteria::check_rubric;
 use crate::service::{Service, Teacher};
 use crate::store::{Db, Tx};
 
@@ -65,7 +61,7 @@ impl Service {
     }
 
     /// The newest version of each.
-    async fn parts_on(&self, suites: &[SuiteName]) -> Result<Vec<Part>> {
+    pub(super) async fn parts_on(&self, suites: &[SuiteName]) -> Result<Vec<Part>> {
         if suites.len() > ASSIGNMENT_PARTS {
             return Err(Error::limit(format!("an assignment may have at most {ASSIGNMENT_PARTS} parts")));
         }
@@ -171,177 +167,6 @@ impl Teacher {
         }
         self.access.to_students(&new.students)?.check_assignment(new).await
     }
-
-    /// What the edit leaves out stays as it is at that moment, so edits made at once all stand.
-    pub async fn edit_assignment(
-        &self,
-        name: AssignmentName,
-        edit: AssignmentEdit,
-    ) -> Result<EditedAssignment> {
-        let service = self.access.to_assignment(&name).await?;
-        for suite in &edit.suites {
-            self.access.to_problem(suite).await?;
-        }
-        if let Some(students) = &edit.students {
-            self.access.to_students(students)?;
-        }
-        let access = self.access.clone();
-        let students =
-            edit.students.map(|students| Students::checked(students, service.limits())).transpose()?;
-        edit.rubric.as_deref().map(check_rubric).transpose()?;
-        if edit.all_classes && (students.is_some() || edit.teams.is_some()) {
-            return Err(Error::invalid(
-                "all_classes",
-                "an assignment's students and groups can be changed for only one class at a time",
-            ));
-        }
-        let parts = service.parts_on(&edit.suites).await?;
-        let in_write = service.clone();
-        let dry_run = edit.dry_run;
-        let request = self.request_for("add_time", &edit.request_id)?;
-        let by = self.signature_for_staff("Teacher");
-        let label = self.label.clone();
-        // Drafts that are due already are submitted under the rules that they were due under.
-        service.submit_due_drafts().await?;
-        let apply = move |mut tx: Tx| async move {
-            let old = tx.assignment(&name).await?;
-            if edit.seen.is_some_and(|seen| {
-                seen.rules != old.rules || seen.parts != old.parts || seen.rubric != old.rubric
-            }) {
-                return Err(Error::conflict(format!("{name} was just changed; try again")));
-            }
-            let mut tracker = MarkTracker::default();
-            let mut others = if edit.all_classes { tx.set_together_with(&name).await? } else { Vec::new() };
-            others.retain(|other| access.reaches(other.class.as_ref()));
-            let added_seconds = match edit.added_seconds {
-                Some(_) if tx.was_done(request.as_ref()).await? => None,
-                seconds => seconds,
-            };
-            let mut notes = Notes::new();
-            let mut warnings = Notes::new();
-            if let Some(Students::Class(class)) = &students {
-                let spending = tx.assignments_spending_late_days(class, None).await?;
-                tracker.watch_all(&mut tx, &spending, None).await?;
-            }
-            for each in [&old].into_iter().chain(&others) {
-                tracker.watch(&mut tx, each, None).await?;
-                if !parts.is_empty() {
-                    let own =
-                        if each.name == name { parts.clone() } else { with_same_changes(each, &old, &parts) };
-                    replace_parts(&mut tx, each, own).await?;
-                }
-                if let Some(rubric) = &edit.rubric {
-                    warnings.extend(replace_rubric(&mut tx, each, rubric, &edit.renamed_criteria).await?);
-                }
-                let mut rules = edit.rules.clone().with_consequences(&each.rules).applied_to(&each.rules);
-                if let Some(seconds) = added_seconds {
-                    rules = with_added_time(each, rules, seconds)?;
-                }
-                rules.languages = in_write.language_names(&rules.languages, &each.rules.languages)?;
-                rules.check().map_err(|error| match error {
-                    Error::Invalid { field, cause } if each.name != name => {
-                        Error::invalid(field, cause.about(&each.name))
-                    }
-                    other => other,
-                })?;
-                let has_own_times =
-                    each.rules.is_a_test() || each.rules.has_practice() || each.released.has_files();
-                let before = if has_own_times { Some(tx.ledger(each.clone(), None).await?) } else { None };
-                let mut change = RulesEdit { old: each, rules, notes: &mut notes, warnings: &mut warnings };
-                change.keep_the_freeze(&mut tx, edit.rules.includes(Rule::Freeze)).await?;
-                change.move_extensions(&mut tx, &by, label.as_deref()).await?;
-                tx.set_rules(&each.name, &change.rules).await?;
-                let edited = Assignment { rules: change.rules, ..each.clone() };
-                flag_drafts(&mut tx, &edited).await?;
-                if let Some(before) = before {
-                    let after = tx.ledger(edited, None).await?;
-                    warnings.extend(surprises(&before, &after, tx.now(), added_seconds.is_some()));
-                }
-            }
-            let mut roster_change = match (students, &old.class) {
-                (Some(Students::Roster(_)), Some(class)) => {
-                    return Err(Error::conflict(format!("{name} has the students of the class {class}"))
-                        .advising(Advice::AddStudents));
-                }
-                (Some(students), _) => students.give_to(&mut tx, &name).await?,
-                (None, _) => RosterChange::default(),
-            };
-            if let Some(rows) = &edit.teams {
-                let change = set_teams(&mut tx, &name, rows).await?;
-                roster_change.rematched.extend(change.rematched);
-                notes.extend(change.notes);
-            }
-            for each in [&old].into_iter().chain(&others) {
-                let edited = tx.assignment(&each.name).await?;
-                check_team_rules(&edited)?;
-                if edited.has_no_tests() && edited.rubric.is_empty() {
-                    return Err(Error::invalid(
-                        "rubric",
-                        format!("{} has no tests, so it needs a rubric", each.name),
-                    ));
-                }
-            }
-            tracker.rematch(&roster_change.rematched);
-
-            if !others.is_empty() {
-                let names = Vec::from_iter(others.iter().map(|other| &other.name));
-                roster_change.notes.push(format!("this change also applies to {}", some_of(&names)));
-            }
-            roster_change.notes.extend(notes);
-            let edited = (old, tx.assignment(&name).await?, roster_change, warnings);
-            Ok((edited, tracker.finish(&mut tx).await?))
-        };
-        let ((old, assignment, roster_change, more_warnings), Consequences { moves, mut warnings }) =
-            service.change_marks(dry_run, apply).await?;
-        service.try_to_submit_due_drafts().await;
-        service.marking.forget_queues();
-        warnings.extend(more_warnings);
-        let RosterChange { dropped, rematched, notes } = roster_change;
-        let [old_weight, weight] = [&old, &assignment].map(|assignment| assignment.rules.weight);
-        if old_weight != weight && old.class.is_some() {
-            warnings.push(format!("its marks count {weight} times in each student's total for the term, in place of {old_weight}"));
-        }
-        Ok(EditedAssignment { assignment, dropped, rematched, moves, warnings, notes })
-    }
-}
-
-/// The parts of `other`, after adding and removing those that the edit adds to and removes from `edited`.
-fn with_same_changes(other: &Assignment, edited: &Assignment, new_parts: &[Part]) -> Vec<Part> {
-    let is_removed = |part: &&Part| {
-        edited.find_part(&part.suite).is_some() && new_parts.iter().all(|new| new.suite != part.suite)
-    };
-    let is_added =
-        |part: &&Part| edited.find_part(&part.suite).is_none() && other.find_part(&part.suite).is_none();
-    other
-        .parts
-        .iter()
-        .filter(|part| !is_removed(part))
-        .chain(new_parts.iter().filter(is_added))
-        .cloned()
-        .collect()
-}
-
-/// A part that stays keeps its version.
-async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Result<()> {
-    if !(1..=ASSIGNMENT_PARTS).contains(&parts.len()) {
-        return Err(Error::invalid(
-            "suite",
-            format!("{} must have from 1 to {ASSIGNMENT_PARTS} problems", old.name),
-        ));
-    }
-    for Part { suite, .. } in &old.parts {
-        let goes = parts.iter().all(|part| part.suite != *suite);
-        if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {
-            return Err(Error::conflict(format!(
-                "{} has submissions, so it must keep the problem {suite}",
-                old.name
-            ))
-            .advising(Advice::KeepPart));
-        }
-    }
-    let parts: Vec<Part> =
-        parts.into_iter().map(|part| old.find_part(&part.suite).cloned().unwrap_or(part)).collect();
-    if parts == old.parts { Ok(()) } else { tx.set_parts(&old.name, &parts, false).await }
 }
 
 /// A new assignment that is ready to be stored.
@@ -381,14 +206,14 @@ pub(super) enum Students {
 }
 
 impl Students {
-    fn checked(students: SetFor, limits: Limits) -> Result<Self> {
+    pub fn checked(students: SetFor, limits: Limits) -> Result<Self> {
         match students {
             SetFor::Class(class) => Ok(Self::Class(class)),
             SetFor::Roster(members) => checked_roster(members, limits).map(Self::Roster),
         }
     }
 
-    async fn give_to(&self, tx: &mut Tx, assignment: &AssignmentName) -> Result<RosterChange> {
+    pub async fn give_to(&self, tx: &mut Tx, assignment: &AssignmentName) -> Result<RosterChange> {
         match self {
             Self::Class(class) => give_class_roster(tx, assignment, class).await,
             Self::Roster(roster) => give_checked_roster(tx, assignment, roster).await,
