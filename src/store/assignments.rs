@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{Time, from_json, json_rows};
+use super::columns::{Time, from_json, json_rows, student_list};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
@@ -11,16 +11,16 @@ use crate::model::{
     Released, Result, Rules, ScoreboardKind, StudentId, SuiteName, Weight, random_hex,
 };
 
-/// Gives an [`AssignmentRow`] for each assignment. It is no view, since older SQLite tools could not read it.
+/// Gives an [`AssignmentRow`] for each assignment. This is not a view, because older SQLite tools could not parse it.
 const ASSIGNMENTS: &str = "
     SELECT assignments.*, classes.name AS class, archived IS NOT NULL AS archived, coalesce(size, 0) AS rostered,
         (SELECT max(created) FROM publications WHERE assignment = assignments.name AND withdrawn IS NULL) AS published,
         (SELECT count(*) FROM clarifications WHERE assignment = assignments.name AND answer IS NULL AND NOT is_regrade) AS unanswered,
-           (SELECT count(*) FROM clarifications WHERE assignment = assignments.name AND answer IS NULL AND is_regrade) AS open_requests,
-           (SELECT json_group_array(json_array(name, points, description) ORDER BY position)
-            FROM criteria WHERE assignment = assignments.name) AS rubric,
-           EXISTS (SELECT 1 FROM teams WHERE assignment = assignments.name) AS has_teams,
-           coalesce(late_days, 0) AS late_days,
+        (SELECT count(*) FROM clarifications WHERE assignment = assignments.name AND answer IS NULL AND is_regrade) AS open_requests,
+        (SELECT json_group_array(json_array(name, points, description) ORDER BY position)
+         FROM criteria WHERE assignment = assignments.name) AS rubric,
+        EXISTS (SELECT 1 FROM teams WHERE assignment = assignments.name) AS has_teams,
+        coalesce(late_days, 0) AS late_days,
         EXISTS (SELECT 1 FROM parts WHERE assignment = assignments.name AND suite_version IS NULL) AS plain,
         (SELECT json_group_array(
              json_array(suite, coalesce(suite_version, (SELECT max(version) FROM suites WHERE name = suite)))
@@ -211,7 +211,7 @@ impl Db {
                  OR (classes.name IS NULL AND rostered = 0)
              ) ORDER BY assignments.name"
         );
-        self.assignments_with(&rest, &json_rows(ids.iter().map(StudentId::as_str))).await
+        self.assignments_with(&rest, &student_list(ids)).await
     }
 }
 

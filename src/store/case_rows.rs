@@ -111,7 +111,7 @@ pub struct CaseRows {
 }
 
 impl CaseRows {
-    /// For an upload. `inputs` runs beside `results`, or is empty for cases whose inputs are files.
+    /// For an upload. `inputs` has one entry for each result, or is empty for cases whose inputs are files.
     pub fn new(run: RunId, results: &[CaseResult], inputs: &[Bytes]) -> Result<Self> {
         Self::with_terms(run, results, inputs, |block| terms::of_tests(block).into_iter().collect())
     }

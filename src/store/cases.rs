@@ -103,7 +103,7 @@ struct TestCaseRow {
 }
 
 impl Db {
-    /// Those of every group, or of `group` alone.
+    /// The cases of every group, or only those of `groups`.
     pub async fn run_cases(
         &mut self,
         wanted: CaseQuery<'_>,
@@ -111,7 +111,7 @@ impl Db {
     ) -> Result<Vec<CaseResult>> {
         let query = sqlx::query_as::<_, CaseRow>(
             "SELECT * FROM cases
-             WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) 
+             WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3)
                AND (?5 IS NULL OR group_name IN (SELECT value FROM json_each(?5)))
                AND NOT (?6 AND verdict IN ('solved', 'accepted'))
              ORDER BY sequence LIMIT ?4",

@@ -97,14 +97,6 @@ impl Db {
         let rows = query.bind(assignment).bind(class).bind(reader).fetch_all(self.sql()).await?;
         Ok(rows.into_iter().map(Into::into).collect())
     }
-
-    /// The classes that a student is in, except those that are archived.
-    pub async fn current_classes_of(&mut self, student: &StudentId) -> Result<Vec<ClassName>> {
-        let query = sqlx::query_scalar(
-            "SELECT classes.name FROM members JOIN classes USING (roster) WHERE student = ? AND archived IS NULL",
-        );
-        Ok(query.bind(student).fetch_all(self.sql()).await?)
-    }
 }
 
 impl Tx {

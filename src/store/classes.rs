@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{Time, class_list, json_rows};
+use super::columns::{Time, class_list, json_rows, student_list};
 use super::students::HAVE_RECORDS;
 use super::{Db, RosterState, Tx};
 use crate::identity::names::fold;
@@ -47,7 +47,7 @@ pub struct KnownName {
 }
 
 impl KnownName {
-    /// With no list of classes, every name is.
+    /// Whether the name comes from one of these classes. With no list, this is always true.
     pub fn is_within(&self, classes: Option<&[ClassName]>) -> bool {
         is_among_classes(self.class.as_ref(), classes)
     }
@@ -72,6 +72,14 @@ impl Db {
         Ok(query.bind(after).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
     }
 
+    /// The classes that a student is in, except those that are archived.
+    pub async fn current_classes_of(&mut self, student: &StudentId) -> Result<Vec<ClassName>> {
+        let query = sqlx::query_scalar(
+            "SELECT classes.name FROM members JOIN classes USING (roster) WHERE student = ? AND archived IS NULL",
+        );
+        Ok(query.bind(student).fetch_all(self.sql()).await?)
+    }
+
     pub async fn class_roster(&mut self, name: &ClassName) -> Result<RosterState> {
         let query = sqlx::query_as(
             "SELECT id, stamp, TRUE AS is_a_class FROM classes JOIN rosters ON id = roster WHERE name = ?",
@@ -85,7 +93,7 @@ impl Db {
             "WITH wanted AS (SELECT * FROM students WHERE folded IN (SELECT value FROM json_each(?1)))
              SELECT wanted.id, members.name, classes.name AS class FROM wanted
              JOIN members ON student = wanted.id LEFT JOIN classes USING (roster)
-             WHERE members.name IS NOT NULL 
+             WHERE members.name IS NOT NULL
              UNION ALL SELECT id, name, NULL FROM wanted
              WHERE name IS NOT NULL AND NOT EXISTS (SELECT 1 FROM members WHERE student = wanted.id)
                  AND EXISTS (SELECT 1 FROM submissions WHERE student = wanted.id)
@@ -112,7 +120,7 @@ impl Db {
                  UNION ALL SELECT 1 FROM submissions
                            WHERE student = students.id AND +assignment IN (SELECT name FROM assignments WHERE roster IN own))",
         );
-        let only = only.map(|ids| json_rows(ids.iter().map(StudentId::as_str)));
+        let only = only.map(student_list);
         Ok(query.bind(class_list(Some(classes))).bind(only).fetch_all(self.sql()).await?)
     }
 
@@ -125,8 +133,7 @@ impl Db {
                  UNION ALL SELECT 1 FROM ({HAVE_RECORDS}) JOIN assignments ON assignments.name = assignment
                            WHERE student = ids.value AND coalesce(roster, 0) NOT IN own)"
         )));
-        let query =
-            query.bind(json_rows(students.iter().map(StudentId::as_str))).bind(class_list(Some(classes)));
+        let query = query.bind(student_list(students)).bind(class_list(Some(classes)));
         Ok(query.fetch_optional(self.sql()).await?.is_some())
     }
 
@@ -138,12 +145,8 @@ impl Db {
                  UNION ALL SELECT 1 FROM submissions JOIN assignments ON assignments.name = assignment
                  WHERE student = ids.value AND roster = classes.roster)",
         );
-        let query = query.bind(json_rows(students.iter().map(StudentId::as_str)));
-        Ok(query
-            .bind(json_rows(classes.iter().map(ClassName::as_str)))
-            .fetch_optional(self.sql())
-            .await?
-            .is_some())
+        let query = query.bind(student_list(students));
+        Ok(query.bind(class_list(Some(classes))).fetch_optional(self.sql()).await?.is_some())
     }
 }
 
@@ -182,7 +185,7 @@ impl Tx {
             "UPDATE members SET name = ?3 WHERE student IN (SELECT value FROM json_each(?2))
              AND roster IN (SELECT roster FROM classes WHERE name IN (SELECT value FROM json_each(?1)))",
         );
-        let query = query.bind(class_list(Some(classes))).bind(json_rows(ids.iter().map(StudentId::as_str)));
+        let query = query.bind(class_list(Some(classes))).bind(student_list(ids));
         query.bind(name).execute(self.sql()).await?;
         Ok(())
     }

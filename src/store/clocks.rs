@@ -17,7 +17,7 @@ impl Db {
         Ok(own_times(&assignment.rules, &clock))
     }
 
-    /// Everybody's, or one student's. A student whose times are the assignment's has none.
+    /// The clocks of every student, or of one. A student who has the assignment's usual times has no clock.
     pub async fn clocks(
         &mut self,
         assignment: &Assignment,
@@ -28,7 +28,7 @@ impl Db {
         Ok(clocks)
     }
 
-    /// Those of the students who have been given more time. They are few, so this is quick in a large class.
+    /// The clocks of the students who have been given more time. They are few, so this is quick in a large class.
     pub(super) async fn clocks_with_more_time(
         &mut self,
         assignment: &Assignment,

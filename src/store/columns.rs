@@ -111,6 +111,11 @@ pub fn names_from_json<T>(rows: &str, name: impl Fn(String) -> Result<T>) -> Res
     from_json::<Vec<String>>(rows)?.into_iter().map(name).collect()
 }
 
+/// A list of students as a parameter.
+pub fn student_list(students: &[StudentId]) -> String {
+    json_rows(students.iter().map(StudentId::as_str))
+}
+
 /// A list of classes as a parameter. `None`, which stands for every class, is NULL.
 pub fn class_list(classes: Option<&[ClassName]>) -> Option<String> {
     classes.map(|classes| json_rows(classes.iter().map(ClassName::as_str)))

@@ -44,15 +44,13 @@ impl Db {
         assignment: &AssignmentName,
         student: &StudentId,
     ) -> Result<Vec<(SubmissionId, RunId)>> {
+        let of_their_team = of_their_team();
         let query = sqlx::query_as(sqlx::AssertSqlSafe(format!(
             "SELECT id, (SELECT max(id) FROM runs WHERE submission = submissions.id) FROM submissions
-             WHERE {} AND EXISTS (SELECT 1 FROM comments WHERE submission = submissions.id)
-             ORDER BY id",
-            format_args!(
-                "{} AND (student = ?2 OR NOT EXISTS (
-                     SELECT 1 FROM teams WHERE assignment = ?1 AND student = ?2 AND left_after < submissions.id AND {HAS_LEFT}))",
-                of_their_team()
-            )
+             WHERE {of_their_team} AND (student = ?2 OR NOT EXISTS (
+                 SELECT 1 FROM teams WHERE assignment = ?1 AND student = ?2 AND left_after < submissions.id AND {HAS_LEFT}))
+             AND EXISTS (SELECT 1 FROM comments WHERE submission = submissions.id)
+             ORDER BY id"
         )));
         Ok(query.bind(assignment).bind(student).fetch_all(self.sql()).await?)
     }

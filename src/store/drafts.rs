@@ -57,7 +57,7 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(earlier).collect())
     }
 
-    /// That of their newest draft that has one, in any assignment.
+    /// The file name of the student's newest draft that has a name, in any assignment.
     pub async fn last_file_name(&mut self, student: &StudentId) -> Result<Option<String>> {
         let query = sqlx::query_scalar(
             "SELECT file_name FROM drafts WHERE student = ? AND file_name != '' ORDER BY id DESC LIMIT 1",
@@ -89,7 +89,7 @@ impl Db {
 }
 
 impl Tx {
-    /// An earlier copy of it goes. So do the oldest, once there are more earlier drafts than are kept.
+    /// Also deletes any earlier copy of the same draft, and the oldest drafts once there are too many.
     pub async fn add_draft(&mut self, key: WorkKey<'_>, file: &DraftFile, edit: &Edit) -> Result<DraftId> {
         let query = key.query_as::<(DraftId,)>(format!(
             "DELETE FROM drafts WHERE {HAS_KEY} AND file_name = ?7 AND source = ?9

@@ -4,8 +4,9 @@ use bytes::Bytes;
 use jiff::SignedDuration;
 
 use super::columns::{Time, json_rows};
+use super::suites::was_deleted;
 use super::{Db, Store, Tx, WriteLane};
-use crate::model::{Digest, Error, Result, RunId};
+use crate::model::{Digest, Result, RunId};
 
 /// An upload has this long to name the files that it has stored.
 const GRACE: SignedDuration = SignedDuration::from_hours(24);
@@ -25,14 +26,14 @@ impl Db {
         let query = sqlx::query_scalar("SELECT data FROM file_chunks WHERE digest = ? AND position = ?");
         let chunk: Option<Vec<u8>> = query.bind(digest).bind(position).fetch_optional(self.sql()).await?;
         if chunk.is_none() && position == 0 {
-            return Err(Error::not_found("the problem has just been deleted"));
+            return Err(was_deleted());
         }
         Ok(chunk.map(Bytes::from))
     }
 }
 
 impl Store {
-    /// It goes behind small writes, as an upload's cases do.
+    /// Small writes go ahead of this one, as they do with an upload's cases.
     pub async fn add_file_chunks(&self, chunks: Vec<FileChunk>) -> Result<()> {
         let add = move |mut tx: Tx| async move {
             for FileChunk { digest, position, data, is_last } in chunks {
@@ -50,7 +51,7 @@ impl Store {
 }
 
 impl Tx {
-    /// Gives those of them that are stored, which then stay for a while. It also removes what failed uploads left.
+    /// Gives the digests that are already stored, and keeps their files for a while. Also removes what failed uploads left.
     pub async fn keep_files(&mut self, digests: &[Digest]) -> Result<Vec<Digest>> {
         let query = sqlx::query_scalar(
             "UPDATE files SET touched = ? WHERE whole AND digest IN (SELECT unhex(value) FROM json_each(?)) RETURNING digest",
@@ -64,7 +65,7 @@ impl Tx {
         Ok(stored)
     }
 
-    /// Fails unless each is stored.
+    /// Records that the run uses these files. It fails if any of them is not stored.
     pub(super) async fn link_files(
         &mut self,
         run: RunId,
@@ -75,7 +76,7 @@ impl Tx {
         Ok(())
     }
 
-    /// Those that no other run has. Call it before the runs are deleted.
+    /// Removes the files that only these runs use. Call it before the runs are deleted.
     pub(super) async fn remove_files_of(&mut self, runs: &[RunId]) -> Result<()> {
         let query = sqlx::query_scalar(
             "DELETE FROM run_files WHERE run IN (SELECT value FROM json_each(?)) RETURNING digest",

@@ -63,18 +63,15 @@ impl Db {
         }
         unreadable.retain(|work| !work.resolved);
         let unread = |Unreadable { student, part, cause, .. }| Unread { student, part, cause };
-        let mut components = Vec::new();
-        for part in &assignment.parts {
-            let max_score = max_score(&self.suite_groups(&part.suite, part.version).await?);
-            components.push(Component { kind: ComponentKind::Tests(part.clone()), max_score });
-        }
-        components.extend(assignment.rubric.iter().map(|own| Component::of_criterion(&own.name, own.points)));
-        let (rubric_comments, mut scores): (_, Vec<_>) = match &assignment.rubric[..] {
-            [] => Default::default(),
-            _ => (self.rubric_comments(name).await?, self.criterion_scores(name, student).await?),
-        };
-        for partner in partners.iter().filter(|_| !assignment.rubric.is_empty()) {
-            scores.extend(self.criterion_scores(name, Some(partner)).await?);
+        let components = self.components(&assignment).await?;
+        let mut rubric_comments = Vec::new();
+        let mut scores = Vec::new();
+        if !assignment.rubric.is_empty() {
+            rubric_comments = self.rubric_comments(name).await?;
+            scores = self.criterion_scores(name, student).await?;
+            for partner in &partners {
+                scores.extend(self.criterion_scores(name, Some(partner)).await?);
+            }
         }
         let (practice, attempts) =
             attempts.into_iter().partition(|attempt| attempt.kind == SubmissionKind::Practice);
@@ -99,22 +96,32 @@ impl Db {
         })
     }
 
-    /// Of the runs that have a result: everybody's, or those of one student and their group.
+    /// The parts come first, and then the criteria.
+    async fn components(&mut self, assignment: &Assignment) -> Result<Vec<Component>> {
+        let mut components = Vec::new();
+        for part in &assignment.parts {
+            let max_score = max_score(&self.suite_groups(&part.suite, part.version).await?);
+            components.push(Component { kind: ComponentKind::Tests(part.clone()), max_score });
+        }
+        components.extend(assignment.rubric.iter().map(|own| Component::of_criterion(&own.name, own.points)));
+        Ok(components)
+    }
+
+    /// Summaries of the runs that have a result: everybody's, or those of one student and their group.
     pub async fn run_summaries(
         &mut self,
         assignment: &AssignmentName,
         student: Option<&StudentId>,
     ) -> Result<RunSummaries> {
-        let query = sqlx::query_as::<_, (RunId, Verdict, Option<String>, Option<String>)>(AssertSqlSafe(
-            format!(
-                "SELECT runs.id, verdict, hint_id, hint_text FROM {RUNS} WHERE {} AND state = 'complete' AND verdict IS NOT NULL",
-                if student.is_some() {
-                    format!("submissions.id IN (SELECT id FROM submissions WHERE {})", of_their_team())
-                } else {
-                    whose("submissions", None)
-                }
-            ),
-        ));
+        let whose = match student {
+            Some(_) => format!("submissions.id IN (SELECT id FROM submissions WHERE {})", of_their_team()),
+            None => whose("submissions", None),
+        };
+        let sql = format!(
+            "SELECT runs.id, verdict, hint_id, hint_text FROM {RUNS}
+             WHERE {whose} AND state = 'complete' AND verdict IS NOT NULL"
+        );
+        let query = sqlx::query_as::<_, (RunId, Verdict, Option<String>, Option<String>)>(AssertSqlSafe(sql));
         let rows = query.bind(assignment).bind(student).fetch_all(self.sql()).await?.into_iter();
         let hint = |(id, text)| Hint { id, text };
         Ok(rows

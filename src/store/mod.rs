@@ -1,9 +1,10 @@
-//! The history, in SQLite. The only module with SQL. It fetches and saves, and decides nothing.
+//! The SQLite database. This is the only module with SQL. It does not decide which work counts, or whose it is.
 //!
 //! Reads are methods of [`Db`], and writes of [`Tx`].
 
 mod accounts;
 mod assignments;
+mod authors;
 mod case_rows;
 mod cases;
 mod clarifications;
@@ -12,9 +13,11 @@ mod clocks;
 mod columns;
 mod comments;
 mod courses;
+mod disclosure;
 mod drafts;
 mod exercise_drafts;
 mod files;
+mod gradings;
 mod history;
 mod identities;
 mod lab;

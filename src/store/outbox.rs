@@ -60,10 +60,10 @@ impl Db {
 
     pub async fn activity_statuses(&mut self, course: &PlatformCourse) -> Result<Vec<ActivityStatus>> {
         let query = sqlx::query_as(AssertSqlSafe(format!(
-"SELECT assignment, line_item IS NOT NULL,
+            "SELECT assignment, line_item IS NOT NULL,
                     count(student) FILTER (WHERE due IS NULL AND accepted ->> 'score' IS NOT NULL), count(due) FILTER (WHERE {IS_LISTED})
              FROM activities LEFT JOIN mark_outbox ON activity = id WHERE course = ? AND NOT is_disconnected GROUP BY id ORDER BY assignment, id"
-)));
+        )));
         let rows = query.bind(course.id).fetch_all(self.sql()).await?;
         let status = |(assignment, takes_marks, delivered, unsent)| ActivityStatus {
             assignment,
@@ -77,9 +77,9 @@ impl Db {
     /// A mark's reason is empty if it has not been tried yet. Students who have left the class are left out.
     pub async fn unsent_marks(&mut self, course: &PlatformCourse) -> Result<Vec<UnsentMark>> {
         let query = sqlx::query_as(AssertSqlSafe(format!(
-"SELECT assignment, student, coalesce(trouble, ''), tries FROM activities JOIN mark_outbox ON activity = id
+            "SELECT assignment, student, coalesce(trouble, ''), tries FROM activities JOIN mark_outbox ON activity = id
              WHERE course = ? AND due IS NOT NULL AND {IS_LISTED} ORDER BY assignment, student"
-)));
+        )));
         let rows = query.bind(course.id).fetch_all(self.sql()).await?;
         Ok(rows
             .into_iter()

@@ -64,7 +64,7 @@ impl Db {
         Ok(query.bind(upload).bind(sequence).fetch_optional(self.sql()).await?)
     }
 
-    /// Those of its first case, which stand for the problem's.
+    /// The checker's flags for the first case, which are taken as those of the whole problem.
     pub async fn checker_flags(&mut self, upload: RunId) -> Result<Vec<String>> {
         let first = self.case_data(upload, None, 1).await?.pop();
         Ok(first.map(|case| case.arguments.checker).unwrap_or_default())

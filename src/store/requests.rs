@@ -12,7 +12,7 @@ impl Db {
 }
 
 impl Tx {
-    /// `made` is what is needed to give the same answer again.
+    /// `made` is a number, such as a new row's id, from which the same answer can be given again.
     pub async fn add_request(&mut self, request: Option<&RequestId>, made: i64) -> Result<()> {
         let query = sqlx::query("INSERT INTO requests SELECT ?1, ?2 WHERE ?1 IS NOT NULL");
         query.bind(request).bind(made).execute(self.sql()).await?;

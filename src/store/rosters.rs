@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{Time, json_rows};
+use super::columns::{Time, json_rows, student_list};
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
@@ -70,7 +70,7 @@ impl Db {
         let query = sqlx::query(
             "SELECT 1 FROM members WHERE student IN (SELECT value FROM json_each(?)) GROUP BY roster HAVING count(*) > 1",
         );
-        let students = json_rows(students.iter().map(StudentId::as_str));
+        let students = student_list(students);
         Ok(query.bind(students).fetch_optional(self.sql()).await?.is_some())
     }
 }

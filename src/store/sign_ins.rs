@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
 
-use super::columns::{Time, json_rows, names_from_json};
+use super::columns::{Time, names_from_json, student_list};
 use super::tokens::hash;
 use super::{Db, Tx};
 use crate::model::{AccountId, ClassName, IdentityId, Result, SignInCode, StudentId, TokenId, platform};
 
-/// So many browsers may be signed in with one credential. The oldest makes room for another.
+/// The most browsers that may be signed in with one credential. Beyond that, the oldest is signed out.
 const MOST_SIGN_INS: i64 = 500;
 
 /// Selects the classes that the teacher who issued a row of `codes` or `tokens` has now.
@@ -36,6 +36,43 @@ fn opens_the_class(parameter: &str) -> String {
     format!("(issued_by IS NULL OR codes.class = {parameter} OR {parameter} IN ({CLASSES_OF_ITS_ISSUER}))")
 }
 
+/// Like the next two queries, this selects an account, a student, and a JSON list of the classes that the credential
+/// opens. The list is NULL if it opens all of the student's classes.
+fn holder_of_code() -> String {
+    format!(
+        "SELECT NULL, student, iif(issued_by IS NULL, NULL, (SELECT json_group_array(class) FROM (
+             {CLASSES_OF_ITS_ISSUER} UNION SELECT codes.class WHERE codes.class IS NOT NULL)))
+         FROM codes WHERE id = ?"
+    )
+}
+
+fn holder_of_token() -> String {
+    format!(
+        "SELECT account, student,
+                iif(issued_by IS NULL, NULL, (SELECT json_group_array(class) FROM ({CLASSES_OF_ITS_ISSUER})))
+         FROM tokens WHERE id = ? AND revoked IS NULL"
+    )
+}
+
+/// A class that lists the student's address opens at once, without waiting for their next sign-in to match it.
+fn holder_of_identity() -> String {
+    format!(
+        "WITH matches AS (
+             SELECT same.* FROM identities AS own JOIN identities AS same USING (issuer, subject, student) WHERE own.id = ?1)
+         SELECT account, student, iif((SELECT max(opens_every_class) FROM matches), NULL, (
+             SELECT json_group_array(class) FROM (
+                 SELECT class FROM matches WHERE class IS NOT NULL
+                 UNION SELECT classes.name FROM matches
+                       JOIN aliases ON (aliases.student, folded) = (matches.student, address)
+                       JOIN classes USING (roster)
+                       WHERE aliases.platform IN ('{}') AND NOT EXISTS (
+                           SELECT 1 FROM identities AS other WHERE other.subject != matches.subject
+                           AND (other.student, other.issuer, other.class) = (matches.student, matches.issuer, classes.name)))))
+         FROM identities WHERE id = ?1",
+        platform::ADDRESSES.join("', '")
+    )
+}
+
 impl Db {
     pub async fn code(&mut self, code: &SignInCode) -> Result<Option<Credential>> {
         let query = sqlx::query_scalar("SELECT id FROM codes WHERE hash = ?");
@@ -45,41 +82,9 @@ impl Db {
     /// `None` if the credential has been revoked or replaced, or belongs to nobody.
     pub async fn credential_holder(&mut self, credential: Credential) -> Result<Option<CredentialHolder>> {
         let (id, sql) = match credential {
-            Credential::Code(id) => (
-                id,
-                format!(
-                    "SELECT NULL, student, iif(issued_by IS NULL, NULL, (SELECT json_group_array(class) FROM (
-                         {CLASSES_OF_ITS_ISSUER} UNION SELECT codes.class WHERE codes.class IS NOT NULL)))
-                     FROM codes WHERE id = ?"
-                ),
-            ),
-            Credential::Token(TokenId(id)) => (
-                id,
-                format!(
-                    "SELECT account, student,
-                            iif(issued_by IS NULL, NULL, (SELECT json_group_array(class) FROM ({CLASSES_OF_ITS_ISSUER})))
-                     FROM tokens WHERE id = ? AND revoked IS NULL"
-                ),
-            ),
-            // A class that lists their address opens at once, without waiting for their next sign-in to match it.
-            Credential::Identity(IdentityId(id)) => (
-                id,
-                format!(
-                    "WITH matches AS (
-                         SELECT same.* FROM identities AS own JOIN identities AS same USING (issuer, subject, student) WHERE own.id = ?1)
-                     SELECT account, student, iif((SELECT max(opens_every_class) FROM matches), NULL, (
-                         SELECT json_group_array(class) FROM (
-                             SELECT class FROM matches WHERE class IS NOT NULL
-                             UNION SELECT classes.name FROM matches
-                                   JOIN aliases ON (aliases.student, folded) = (matches.student, address)
-                                   JOIN classes USING (roster)
-                                   WHERE aliases.platform IN ('{}') AND NOT EXISTS (
-                                       SELECT 1 FROM identities AS other WHERE other.subject != matches.subject
-                                       AND (other.student, other.issuer, other.class) = (matches.student, matches.issuer, classes.name)))))
-                     FROM identities WHERE id = ?1",
-                    platform::ADDRESSES.join("', '")
-                ),
-            ),
+            Credential::Code(id) => (id, holder_of_code()),
+            Credential::Token(TokenId(id)) => (id, holder_of_token()),
+            Credential::Identity(IdentityId(id)) => (id, holder_of_identity()),
         };
         let found: Option<(Option<AccountId>, Option<StudentId>, Option<String>)> =
             sqlx::query_as(AssertSqlSafe(sql)).bind(id).fetch_optional(self.sql()).await?;
@@ -99,7 +104,7 @@ impl Db {
             "SELECT 1 FROM codes WHERE student IN (SELECT value FROM json_each(?1)) AND {}",
             opens_the_class("?2")
         )));
-        let query = query.bind(json_rows(students.iter().map(StudentId::as_str))).bind(class);
+        let query = query.bind(student_list(students)).bind(class);
         Ok(query.fetch_optional(self.sql()).await?.is_some())
     }
 
@@ -130,7 +135,7 @@ impl Tx {
     /// Their sign-ins go with them.
     pub async fn remove_codes(&mut self, students: &[StudentId]) -> Result<()> {
         let query = sqlx::query("DELETE FROM codes WHERE student IN (SELECT value FROM json_each(?))");
-        query.bind(json_rows(students.iter().map(StudentId::as_str))).execute(self.sql()).await?;
+        query.bind(student_list(students)).execute(self.sql()).await?;
         Ok(())
     }
 
@@ -144,12 +149,7 @@ impl Tx {
         let query = sqlx::query(
             "DELETE FROM codes WHERE student IN (SELECT value FROM json_each(?)) AND issued_by IS NOT NULL AND (class = ? OR issued_by = ?)",
         );
-        query
-            .bind(json_rows(students.iter().map(StudentId::as_str)))
-            .bind(class)
-            .bind(teacher)
-            .execute(self.sql())
-            .await?;
+        query.bind(student_list(students)).bind(class).bind(teacher).execute(self.sql()).await?;
         Ok(())
     }
 

@@ -1,15 +1,12 @@
-//! Students, and the authors whose work has been taken for theirs.
+//! Students: their ids and names, and the assignments in which they have records.
 
-use sqlx::{AssertSqlSafe, FromRow};
+use sqlx::AssertSqlSafe;
 
-use super::columns::{class_list, json_rows, whose};
-use super::transfers::STUDENTS_RECORDS;
+use super::columns::{class_list, student_list, whose};
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
-use crate::model::{
-    AssignmentName, Author, AuthorId, ClassName, IdHolder, KnownAuthor, Rematched, Result, StudentId,
-};
+use crate::model::{AssignmentName, ClassName, IdHolder, Result, StudentId};
 
 /// Each student with each assignment in which they have work, a ruling or a score.
 pub(super) const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissions
@@ -20,67 +17,10 @@ pub(super) const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissio
 const WERE_PUBLISHED: &str = "SELECT student, assignment FROM published_marks";
 
 /// Each student with each assignment whose roster has them.
-const ARE_LISTED: &str =
+pub(super) const ARE_LISTED: &str =
     "SELECT student, assignments.name AS assignment FROM members JOIN assignments USING (roster)";
 
-/// A row of `authors`.
-#[derive(FromRow)]
-struct AuthorRow {
-    id: AuthorId,
-    assignment: AssignmentName,
-    platform: String,
-    given_id: StudentId,
-    name: Option<String>,
-    student: StudentId,
-    matched: bool,
-    inherited: bool,
-}
-
-impl From<AuthorRow> for KnownAuthor {
-    fn from(row: AuthorRow) -> Self {
-        let platform = Some(row.platform).filter(|platform| !platform.is_empty());
-        let author = Author { id: row.given_id, name: row.name, platform };
-        Self { key: row.id, author, student: row.student, matched: row.matched, inherited: row.inherited }
-    }
-}
-
 impl Db {
-    /// All of an assignment's, or one student's there.
-    pub async fn authors(
-        &mut self,
-        assignment: &AssignmentName,
-        student: Option<&StudentId>,
-    ) -> Result<Vec<KnownAuthor>> {
-        let sql = format!("SELECT * FROM authors WHERE {} ORDER BY id", whose("authors", student));
-        let query = sqlx::query_as::<_, AuthorRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
-        Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
-    }
-
-    /// Those of an assignment who gave this id, in any spelling and on any platform.
-    pub async fn authors_with_id(
-        &mut self,
-        assignment: &AssignmentName,
-        id: &StudentId,
-    ) -> Result<Vec<KnownAuthor>> {
-        let query = sqlx::query_as::<_, AuthorRow>(
-            "SELECT * FROM authors WHERE folded = ? AND assignment = ? ORDER BY id",
-        );
-        let rows = query.bind(fold(id.as_str())).bind(assignment).fetch_all(self.sql()).await?;
-        Ok(rows.into_iter().map(Into::into).collect())
-    }
-
-    /// The platform accounts that no roster has claimed, whose work is kept under any of these ids.
-    pub async fn unclaimed_accounts(
-        &mut self,
-        ids: &[&StudentId],
-    ) -> Result<Vec<(AssignmentName, KnownAuthor)>> {
-        let query = sqlx::query_as::<_, AuthorRow>(
-            "SELECT * FROM authors WHERE student IN (SELECT value FROM json_each(?)) AND NOT matched AND platform != ''",
-        );
-        let rows = query.bind(json_rows(ids.iter().map(|id| id.as_str()))).fetch_all(self.sql()).await?;
-        Ok(rows.into_iter().map(|row| (row.assignment.clone(), row.into())).collect())
-    }
-
     /// Every stored id that differs from this one in no more than letter case or Unicode form.
     pub async fn spellings(&mut self, id: &StudentId) -> Result<Vec<StudentId>> {
         let query = sqlx::query_scalar("SELECT id FROM students WHERE folded = ? ORDER BY id != ?, id");
@@ -121,7 +61,7 @@ impl Db {
         let query = sqlx::query_as(
             "SELECT id, name FROM students WHERE id IN (SELECT value FROM json_each(?)) AND name IS NOT NULL",
         );
-        Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
+        Ok(query.bind(student_list(ids)).fetch_all(self.sql()).await?)
     }
 
     /// Each student of a class who has work in a current class that they are no longer in, with that class.
@@ -148,7 +88,7 @@ impl Db {
             "SELECT DISTINCT student, name FROM members WHERE student IN (SELECT value FROM json_each(?1)) AND name IS NOT NULL
              AND (?2 IS NULL OR roster IN (SELECT roster FROM classes WHERE name IN (SELECT value FROM json_each(?2))))",
         );
-        let query = query.bind(json_rows(ids.iter().map(StudentId::as_str))).bind(class_list(classes));
+        let query = query.bind(student_list(ids)).bind(class_list(classes));
         Ok(query.fetch_all(self.sql()).await?)
     }
 
@@ -204,90 +144,7 @@ impl Tx {
         Ok(())
     }
 
-    /// An author who is stored already keeps their student.
-    pub async fn add_author(
-        &mut self,
-        assignment: &AssignmentName,
-        author: &Author,
-        student: &StudentId,
-        matched: bool,
-    ) -> Result<KnownAuthor> {
-        let row: AuthorRow = sqlx::query_as(
-            "INSERT INTO authors (assignment, platform, given_id, folded, name, student, matched) VALUES (?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT DO UPDATE SET matched = matched OR excluded.matched RETURNING *",
-        )
-        .bind(assignment)
-        .bind(author.platform.as_deref().unwrap_or(""))
-        .bind(&author.id)
-        .bind(fold(author.id.as_str()))
-        .bind(&author.name)
-        .bind(student)
-        .bind(matched)
-        .fetch_one(self.sql())
-        .await?;
-        Ok(row.into())
-    }
-
-    /// For when every author that there is was made up from an older format's rows.
-    pub async fn mark_authors_inherited(&mut self) -> Result<()> {
-        sqlx::query("UPDATE authors SET inherited = TRUE").execute(self.sql()).await?;
-        Ok(())
-    }
-
-    /// Notes that the roster has the students of these authors.
-    pub async fn mark_authors_matched(&mut self, assignment: &AssignmentName) -> Result<()> {
-        let query = sqlx::query(AssertSqlSafe(format!(
-            "UPDATE authors SET matched = TRUE
-             WHERE assignment = ?1 AND NOT matched AND student IN (SELECT student FROM ({ARE_LISTED}) WHERE assignment = ?1)"
-        )));
-        query.bind(assignment).execute(self.sql()).await?;
-        Ok(())
-    }
-
-    /// Moves all that each student has in an assignment. The moves are made at once, so two may swap.
-    pub async fn move_records(&mut self, assignment: &AssignmentName, moves: &[Rematched]) -> Result<()> {
-        let pairs = json_rows(moves.iter().map(|moved| [moved.from.as_str(), moved.to.as_str()]));
-        for table in STUDENTS_RECORDS.into_iter().chain(["authors", "clarifications", "teams"]) {
-            // A student who has a group under both ids keeps that of the new one.
-            let conflict = if table == "teams" { "OR IGNORE" } else { "" };
-            let sql = format!(
-                "WITH moves AS MATERIALIZED (SELECT value ->> 0 AS old_id, value ->> 1 AS new_id FROM json_each(?2))
-                 UPDATE {conflict} {table} SET student = new_id FROM moves WHERE student = old_id AND +assignment = ?1"
-            );
-            sqlx::query(AssertSqlSafe(sql)).bind(assignment).bind(&pairs).execute(self.sql()).await?;
-        }
-        Ok(())
-    }
-
-    /// For all of a student's work in an assignment that has none.
-    pub async fn give_author(
-        &mut self,
-        assignment: &AssignmentName,
-        student: &StudentId,
-        author: AuthorId,
-    ) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE submissions SET author = ?3 WHERE assignment = ?1 AND student = ?2 AND author IS NULL;
-             UPDATE unreadable SET author = ?3 WHERE assignment = ?1 AND student = ?2 AND author IS NULL",
-        );
-        query.bind(assignment).bind(student).bind(author).execute(self.sql()).await?;
-        Ok(())
-    }
-
-    /// Moves only the work that came from one author, with the rulings on that work.
-    pub async fn move_author(&mut self, author: AuthorId, to: &StudentId) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE authors SET student = ?2 WHERE id = ?1;
-             UPDATE unreadable SET student = ?2 WHERE author = ?1;
-             UPDATE submissions SET student = ?2 WHERE author = ?1;
-             UPDATE runs SET student = ?2 WHERE submission IN (SELECT id FROM submissions WHERE author = ?1);
-             UPDATE rulings SET student = ?2 WHERE submission IN (SELECT id FROM submissions WHERE author = ?1)",
-        );
-        query.bind(author).bind(to).execute(self.sql()).await?;
-        Ok(())
-    }
-
-    /// For an id that is no longer that of whoever has this name.
+    /// Clears the student's name if it is `name`, because the id no longer belongs to that person.
     pub async fn remove_name(&mut self, student: &StudentId, name: Option<&str>) -> Result<()> {
         let query = sqlx::query("UPDATE students SET name = NULL WHERE id = ? AND name = ?");
         query.bind(student).bind(name).execute(self.sql()).await?;
@@ -333,7 +190,7 @@ impl Tx {
         Ok(())
     }
 
-    /// With all that is theirs.
+    /// Deletes the student and all of their records.
     pub async fn remove_student(&mut self, student: &StudentId) -> Result<()> {
         sqlx::query("DELETE FROM students WHERE id = ?").bind(student).execute(self.sql()).await?;
         Ok(())

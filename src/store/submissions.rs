@@ -14,7 +14,7 @@ use crate::model::{
     StoredSubmission, StoredWork, StudentId, SubmissionId, SubmissionKind, SuiteName, TimeSource, Timing,
 };
 
-/// So many of a sheet's answers are written by one statement.
+/// The most answers of a sheet that one statement writes.
 const ANSWERS_AN_INSERT: usize = 16_384;
 
 const COLUMNS: &str =
@@ -28,7 +28,7 @@ pub struct WorkKey<'a> {
     pub part: &'a Part,
 }
 
-/// A condition on the parameters that [`WorkKey::query`] binds.
+/// A condition on the parameters that [`WorkKey::query_as`] binds.
 pub(super) const HAS_KEY: &str = "assignment = ?1 AND student = ?2 AND suite = ?3";
 
 /// Work that counts is never taken for a repeat of work that was submitted for practice.
@@ -194,8 +194,10 @@ impl Db {
     ) -> Result<Option<StoredSubmission>> {
         let has_key = key.condition();
         let query = key.query(format!(
-            "SELECT {COLUMNS} FROM submissions WHERE {has_key} AND {COUNTS} AND (order_time <= ?4 OR (order_time > ?5 AND time_source IN ('arrival', 'student')))
-             ORDER BY order_time DESC, id DESC LIMIT 1" ));
+            "SELECT {COLUMNS} FROM submissions WHERE {has_key} AND {COUNTS}
+             AND (order_time <= ?4 OR (order_time > ?5 AND time_source IN ('arrival', 'student')))
+             ORDER BY order_time DESC, id DESC LIMIT 1"
+        ));
         Ok(query.bind(Time(by)).bind(Time(self.now())).fetch_optional(self.sql()).await?.map(Into::into))
     }
 
@@ -212,6 +214,11 @@ impl Db {
         );
         let query = sqlx::query_scalar(AssertSqlSafe(sql)).bind(assignment).bind(student).bind(part);
         Ok(query.fetch_all(self.sql()).await?)
+    }
+
+    pub async fn submissions_in(&mut self, assignment: &AssignmentName) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT count(*) FROM submissions WHERE assignment = ?");
+        Ok(query.bind(assignment).fetch_one(self.sql()).await?)
     }
 
     /// Over all assignments.
@@ -253,14 +260,14 @@ impl Tx {
         };
         // If the judge has stamped a submission with a time that is still to come, its clock has been set back since.
         let inserted = sqlx::query(
-"INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
+            "INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
                                       suite_version, digest, attachment, fingerprint, file_name, source, kind, order_time)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?16, coalesce((
                  SELECT max(order_time) FROM submissions
                  WHERE student = ?2 AND assignment = ?1 AND order_time > max(?5, ?15)
                    AND time_source IN ('arrival', 'student') AND ?7 IN ('arrival', 'student')
              ), ?5))",
-)
+        )
         .bind(&record.key.assignment.name)
         .bind(record.key.student)
         .bind(record.author)
@@ -290,6 +297,28 @@ impl Tx {
             query.bind(submission).bind(rows).execute(self.sql()).await?;
         }
         Ok(submission)
+    }
+
+    /// Gives a student a copy of a submission, with its files and its time. The copy has no run yet.
+    pub async fn copy_submission(
+        &mut self,
+        original: SubmissionId,
+        student: &StudentId,
+    ) -> Result<SubmissionId> {
+        const COPIED: &str =
+            "assignment, received, handed_in, late, time_source, suite, suite_version, digest, attachment,
+                              fingerprint, file_name, source, kind, order_time";
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "INSERT INTO submissions (student, {COPIED}) SELECT ?2, {COPIED} FROM submissions WHERE id = ?1"
+        )));
+        let copy =
+            SubmissionId(query.bind(original).bind(student).execute(self.sql()).await?.last_insert_rowid());
+        let query = sqlx::query(
+            "INSERT INTO submission_files SELECT ?2, file_name, source FROM submission_files WHERE submission = ?1;
+             INSERT INTO sheet_answers SELECT ?2, sequence, given FROM sheet_answers WHERE submission = ?1",
+        );
+        query.bind(original).bind(copy).execute(self.sql()).await?;
+        Ok(copy)
     }
 
     pub async fn set_timing(&mut self, submission: SubmissionId, timing: Timing) -> Result<()> {

@@ -24,7 +24,7 @@ fn group((name, cases, points): (String, i64, Option<Points>)) -> Group {
     Group { name, cases, points }
 }
 
-fn was_deleted() -> Error {
+pub(super) fn was_deleted() -> Error {
     Error::not_found("the problem has just been deleted")
 }
 
@@ -114,7 +114,7 @@ impl Db {
         query.bind(upload).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)
     }
 
-    /// That of any one of the suites that have this digest.
+    /// The upload of any one of the suites that have this digest.
     pub async fn upload_with_digest(&mut self, digest: Digest) -> Result<RunId> {
         let query = sqlx::query_scalar("SELECT run FROM suites WHERE digest = ? LIMIT 1");
         query.bind(digest).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)
@@ -153,21 +153,21 @@ impl Db {
     /// The runs must have as many cases as each other.
     async fn same_cases(&mut self, old: RunId, new: RunId) -> Result<bool> {
         let query = sqlx::query_scalar(
-        "SELECT NOT EXISTS (
-             SELECT 1 FROM cases AS a JOIN cases AS b ON b.run = ?2 AND b.sequence = a.sequence
-             WHERE a.run = ?1
-               AND (a.name, a.group_name, a.problem, a.input) IS NOT (b.name, b.group_name, b.problem, b.input)
-         ) AND NOT EXISTS (
-             SELECT 1 FROM input_chunks AS a
-             LEFT JOIN input_chunks AS b ON (b.run, b.sequence, b.position) = (?2, a.sequence, a.position)
-             WHERE a.run = ?1 AND a.data IS NOT b.data
-         ) AND (SELECT count(*) FROM input_chunks WHERE run = ?1) = (SELECT count(*) FROM input_chunks WHERE run = ?2)
-           AND (SELECT definition FROM packages WHERE run = ?1) IS (SELECT definition FROM packages WHERE run = ?2)
-           AND NOT EXISTS (
-             SELECT sequence, definition FROM case_files WHERE run = ?1
-             EXCEPT SELECT sequence, definition FROM case_files WHERE run = ?2
-         )",
-    );
+            "SELECT NOT EXISTS (
+                 SELECT 1 FROM cases AS a JOIN cases AS b ON b.run = ?2 AND b.sequence = a.sequence
+                 WHERE a.run = ?1
+                   AND (a.name, a.group_name, a.problem, a.input) IS NOT (b.name, b.group_name, b.problem, b.input)
+             ) AND NOT EXISTS (
+                 SELECT 1 FROM input_chunks AS a
+                 LEFT JOIN input_chunks AS b ON (b.run, b.sequence, b.position) = (?2, a.sequence, a.position)
+                 WHERE a.run = ?1 AND a.data IS NOT b.data
+             ) AND (SELECT count(*) FROM input_chunks WHERE run = ?1) = (SELECT count(*) FROM input_chunks WHERE run = ?2)
+               AND (SELECT definition FROM packages WHERE run = ?1) IS (SELECT definition FROM packages WHERE run = ?2)
+               AND NOT EXISTS (
+                 SELECT sequence, definition FROM case_files WHERE run = ?1
+                 EXCEPT SELECT sequence, definition FROM case_files WHERE run = ?2
+             )",
+        );
         Ok(query.bind(old).bind(new).fetch_one(self.sql()).await?)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sqlx::AssertSqlSafe;
 
-use super::columns::{TEAM, json_rows};
+use super::columns::{TEAM, json_rows, student_list};
 use super::{Db, Tx};
 use crate::model::{Assignment, AssignmentName, Result, StudentId, SubmissionId};
 
@@ -92,11 +92,7 @@ impl Tx {
             "UPDATE teams SET left_after = (SELECT coalesce(max(id), 0) FROM submissions)
              WHERE assignment = ?1 AND student IN (SELECT value FROM json_each(?2))",
         );
-        query
-            .bind(assignment)
-            .bind(json_rows(students.iter().map(StudentId::as_str)))
-            .execute(self.sql())
-            .await?;
+        query.bind(assignment).bind(student_list(students)).execute(self.sql()).await?;
         Ok(())
     }
 
@@ -119,27 +115,5 @@ impl Tx {
         )));
         query.bind(assignment).bind(student).bind(heir).execute(self.sql()).await?;
         Ok(())
-    }
-
-    /// Gives a student a copy of a submission, with its files and its time. The copy has no run yet.
-    pub async fn copy_submission(
-        &mut self,
-        original: SubmissionId,
-        student: &StudentId,
-    ) -> Result<SubmissionId> {
-        const COPIED: &str =
-            "assignment, received, handed_in, late, time_source, suite, suite_version, digest, attachment,
-                              fingerprint, file_name, source, kind, order_time";
-        let query = sqlx::query(AssertSqlSafe(format!(
-            "INSERT INTO submissions (student, {COPIED}) SELECT ?2, {COPIED} FROM submissions WHERE id = ?1"
-        )));
-        let copy =
-            SubmissionId(query.bind(original).bind(student).execute(self.sql()).await?.last_insert_rowid());
-        let query = sqlx::query(
-            "INSERT INTO submission_files SELECT ?2, file_name, source FROM submission_files WHERE submission = ?1;
-             INSERT INTO sheet_answers SELECT ?2, sequence, given FROM sheet_answers WHERE submission = ?1",
-        );
-        query.bind(original).bind(copy).execute(self.sql()).await?;
-        Ok(copy)
     }
 }

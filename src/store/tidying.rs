@@ -2,8 +2,8 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::Tx;
 use super::columns::json_rows;
-use super::{Db, Tx};
 use crate::model::{AssignmentName, Result, RunId, StudentId, SuiteName};
 
 /// Each table and column that names an assignment. A row comes before any that it refers to.
@@ -29,13 +29,6 @@ const REFERENCES: [(&str, &str); 20] = [
     ("parts", "assignment"),
     ("assignments", "name"),
 ];
-
-impl Db {
-    pub async fn submissions_in(&mut self, assignment: &AssignmentName) -> Result<i64> {
-        let query = sqlx::query_scalar("SELECT count(*) FROM submissions WHERE assignment = ?");
-        Ok(query.bind(assignment).fetch_one(self.sql()).await?)
-    }
-}
 
 impl Tx {
     pub async fn rename_assignment(

@@ -2,15 +2,15 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::columns::Time;
+use super::columns::{Time, json_rows};
 use super::outbox::HELD;
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::{FORMER_ID, MOODLE};
-use crate::model::{AssignmentName, Result, StudentId};
+use crate::model::{AssignmentName, Rematched, Result, StudentId};
 
 /// The tables whose rows are one student's, in one assignment.
-pub(super) const STUDENTS_RECORDS: [&str; 9] = [
+const STUDENTS_RECORDS: [&str; 9] = [
     "sittings",
     "lab_events",
     "submissions",
@@ -82,6 +82,21 @@ impl Tx {
              INSERT OR REPLACE INTO moved_work VALUES (?2, ?1, ?3)",
         );
         query.bind(student).bind(from).bind(to).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Moves all that each student has in an assignment. The moves are made at once, so two may swap.
+    pub async fn move_records(&mut self, assignment: &AssignmentName, moves: &[Rematched]) -> Result<()> {
+        let pairs = json_rows(moves.iter().map(|moved| [moved.from.as_str(), moved.to.as_str()]));
+        for table in STUDENTS_RECORDS.into_iter().chain(["authors", "clarifications", "teams"]) {
+            // A student who has a group under both ids keeps that of the new one.
+            let conflict = if table == "teams" { "OR IGNORE" } else { "" };
+            let sql = format!(
+                "WITH moves AS MATERIALIZED (SELECT value ->> 0 AS old_id, value ->> 1 AS new_id FROM json_each(?2))
+                 UPDATE {conflict} {table} SET student = new_id FROM moves WHERE student = old_id AND +assignment = ?1"
+            );
+            sqlx::query(AssertSqlSafe(sql)).bind(assignment).bind(&pairs).execute(self.sql()).await?;
+        }
         Ok(())
     }
 

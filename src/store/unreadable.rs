@@ -152,7 +152,7 @@ impl Tx {
         Ok(())
     }
 
-    /// Puts other work in the place of a student's for one part, or of theirs that fits none.
+    /// Records that other work replaces the student's unreadable work for this part, or their work that fits no part.
     pub async fn resolve_unreadable(
         &mut self,
         assignment: &AssignmentName,

@@ -13,7 +13,7 @@ use crate::model::{Error, Result};
 /// Writes stand still while a scrub waits for readers, so it does not wait long.
 const SCRUB_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Work that is owed to the database, and that one transaction of SQL cannot do.
+/// Maintenance that has yet to be done, because it does not fit in one SQL transaction.
 #[derive(Clone, Copy, IntoStaticStr)]
 pub enum Chore {
     /// Work from an older format is to be put under the ids that its rosters give.

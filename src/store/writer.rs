@@ -17,7 +17,7 @@ use crate::tasks::{Parcel, contain_panic};
 /// How long a write waits for those of other processes.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-/// A wait for the lock that is longer than this is worth a word, and is not sat out when stopping.
+/// A wait for the lock that is longer than this is shown to the user, and is given up if the process is stopping.
 const LONG_WAIT: Duration = Duration::from_secs(1);
 
 const SMALL_WRITES_A_COMMIT: usize = 256;
