@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::text::list;
 use super::{AccountId, ClassName, Notes, SuiteName};
 
-/// The name of the account whose token is in the data folder. It is a file's name, and not a person's.
+/// The name of the account whose token is in the data folder. The account is named after that file.
 pub const MAIN_ACCOUNT: &str = "teacher.token";
 
 /// What a member of staff may do, on the server or in one class.

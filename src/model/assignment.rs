@@ -95,7 +95,7 @@ impl Assignment {
         self.late_days > 0 && self.rules.late_penalty > Points::ZERO && !self.rules.is_a_test()
     }
 
-    /// What stands for the whole wherever there is room for only one suite.
+    /// The part that represents the assignment wherever only one suite can be named.
     pub fn first_part(&self) -> &Part {
         &self.parts[0]
     }

@@ -163,21 +163,19 @@ pub struct CaseResult {
 
 impl CaseResult {
     pub fn new(sequence: i64, name: String, group: String, verdict: Verdict) -> Self {
-        let (problem, answer, given, message, judge_message, witness, cpu_ms, memory_kib) =
-            Default::default();
         Self {
             sequence,
             name,
             group,
-            problem,
-            answer,
-            given,
+            problem: None,
+            answer: None,
+            given: None,
             verdict,
-            message,
-            judge_message,
-            witness,
-            cpu_ms,
-            memory_kib,
+            message: None,
+            judge_message: None,
+            witness: None,
+            cpu_ms: None,
+            memory_kib: None,
         }
     }
 

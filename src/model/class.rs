@@ -51,7 +51,7 @@ pub struct Transfer {
     pub dry_run: bool,
 }
 
-/// An assignment of the class that a student leaves, and its like in the class that they join.
+/// An assignment of the class that a student leaves, and its counterpart in the class that they join.
 #[derive(Clone, Debug)]
 pub struct AssignmentPair {
     pub from: AssignmentName,

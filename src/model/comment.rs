@@ -15,7 +15,7 @@ pub struct Comment {
     pub line: Option<i64>,
     pub text: String,
     pub by: String,
-    /// That of the token that wrote it. It is private to staff.
+    /// The label of the token that wrote it. It is private to staff.
     pub label: Option<String>,
     pub created: Timestamp,
 }
@@ -27,7 +27,7 @@ pub struct NewComment {
     pub file: Option<String>,
     pub line: Option<i64>,
     pub text: String,
-    /// The writer's own word for who they are.
+    /// The name that the writer gives for themselves.
     pub by: String,
 }
 

@@ -1,4 +1,4 @@
-//! Work in progress. It is no attempt, and earns nothing.
+//! Work in progress. It does not count as an attempt, and earns nothing.
 
 use std::borrow::Cow;
 
@@ -125,7 +125,7 @@ pub struct Edit {
     pub base: Option<DraftId>,
     /// Tells one open page from another.
     pub editor: String,
-    /// How many changes that editor has counted, since two savings may overtake each other.
+    /// How many changes that editor has counted, since two saves may arrive out of order.
     pub edits: i64,
 }
 

@@ -8,7 +8,7 @@ use super::{
 };
 
 /// A student is stuck after this many attempts in a row that gain nothing.
-pub const ATTEMPTS_TO_BE_STUCK: usize = 3;
+const ATTEMPTS_TO_BE_STUCK: usize = 3;
 
 /// What one finished run came to.
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! A class's work on its way in, and when work counts as handed in.
+//! Importing a class's work, and what becomes of each hand-in.
 
 use jiff::Timestamp;
 
@@ -17,10 +17,10 @@ pub struct HandIn<W = Work> {
     pub label: String,
     pub origin: Origin,
     pub bytes: u64,
-    /// The platform's time for it, or else its word on whether it was late.
+    /// The time that the platform gives. Some platforms give only `late`.
     pub handed_in: Option<Timestamp>,
     pub late: Option<bool>,
-    /// Or else why none could be found in the files.
+    /// The work, or the reason why none could be found in the files.
     pub work: Result<W, String>,
     /// The source files, if no one program could be found among them. They are kept for a teacher to choose from.
     pub ungraded_files: Vec<SourceFile>,
@@ -55,12 +55,12 @@ pub struct Origin {
 #[derive(Clone, Debug)]
 pub struct Import {
     pub scope: Scope,
-    /// The teacher's word for the whole class, which comes before a platform's.
+    /// A time that the teacher gives for the whole class. It overrides the platform's times.
     pub handed_in: Option<Timestamp>,
     /// Look for counterexamples in programs that pass, too.
     pub hunt: bool,
     pub mode: ImportMode,
-    /// The teacher's word on whose some work is: from an id in the download, to a student of the roster.
+    /// The matches that the teacher has made, each from an id in the download to a student of the roster.
     pub manual_matches: Vec<Rematched>,
     /// The teacher confirms any of those matches that gives a student a second account on a platform.
     pub same_person: bool,
@@ -113,7 +113,7 @@ pub struct HandInReceipt {
     pub name: Option<String>,
     /// The assignment has a roster, and the student is not on it.
     pub off_roster: bool,
-    /// The word on lateness that came with it. A platform that keeps no times is taken to say "on time".
+    /// Whether the download says that it was late. A platform that keeps no times is taken to say "on time".
     pub late: Option<bool>,
     /// Present if it counts as late; 0 if only that much is known.
     pub late_seconds: Option<i64>,

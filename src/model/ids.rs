@@ -71,7 +71,7 @@ number!(
     RubricCommentId
 );
 number!(
-    /// Each saving of a draft gets a larger one.
+    /// Each time that a draft is saved, it gets a larger id.
     DraftId
 );
 

@@ -1,4 +1,4 @@
-//! One student's result in one assignment, and what it is worked out from.
+//! One student's result in one assignment, and the gradebooks and publications that hold such results.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::natural_order;
 use super::{
-    Alias, Assignment, AssignmentName, CriterionMark, GroupResult, Member, Notes, Part, Points, Policy,
-    Ruling, RunId, Scope, Score, StudentId, SubmissionId, SubmissionKind, SuiteName, Timing,
+    Alias, Assignment, AssignmentName, CriterionMark, Member, Notes, Part, Points, Policy, Ruling, RunId,
+    Scope, StudentId, SuiteName,
 };
 
 /// Whether a student has a mark.
@@ -142,6 +142,11 @@ impl Mark {
         PartMark { part, status, score, max_score, raw_score, late_seconds, attempts, run }
     }
 
+    /// Whether any of the score comes from this run.
+    pub fn comes_from(&self, run: RunId) -> bool {
+        self.runs.iter().any(|source| source.run == run)
+    }
+
     /// The run that each part's score comes from, or most of it.
     pub fn main_runs(&self) -> Vec<RunId> {
         match &self.parts[..] {
@@ -268,42 +273,21 @@ impl GradebookQuery {
     }
 }
 
-/// A submission, as far as a mark depends on it.
+/// A submission that a mark comes from or, where a part has no score yet, the latest for that part.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Attempt {
-    pub submission: SubmissionId,
+pub struct CountedWork {
     pub student: StudentId,
-    pub part: SuiteName,
-    pub timing: Timing,
-    pub kind: SubmissionKind,
-    /// Its place among the student's submissions. This is its hand-in time, unless the clock had been set back.
-    pub order: Timestamp,
-    /// Every grading of it, in any order.
-    pub runs: Vec<AttemptRun>,
+    /// Present if the assignment has several.
+    pub part: Option<SuiteName>,
+    pub run: RunId,
 }
 
-impl Attempt {
-    /// Sorting by this puts a student's submissions in the order in which they were handed in.
-    pub fn sort_key(&self) -> (Timestamp, SubmissionId) {
-        (self.order, self.submission)
-    }
-}
-
-/// One grading of an [`Attempt`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct AttemptRun {
-    pub id: RunId,
-    pub suite_version: i64,
-    pub state: GradingState,
-}
-
-/// Whether a grading has given its score.
-#[derive(Clone, Debug, PartialEq)]
-pub enum GradingState {
-    Waiting,
-    JudgeError,
-    /// A sheet has no score once none of the inputs that it answered remain.
-    Done(Option<Score>, Vec<GroupResult>),
+/// What stands behind one assignment's marks.
+#[derive(Clone, Debug)]
+pub struct WorkThatCounts {
+    /// By student, and then by part.
+    pub work: Vec<CountedWork>,
+    pub notes: Notes,
 }
 
 /// A mark as it was given out.

@@ -1,9 +1,10 @@
-//! The words of the domain, as types. Every other module builds on these.
+//! The types that every other module builds on.
 
 mod account;
 mod admin;
 mod advice;
 mod assignment;
+mod attempt;
 mod case;
 mod check_mode;
 mod clarification;
@@ -59,6 +60,7 @@ mod team;
 mod term;
 pub mod text;
 mod timing;
+mod token;
 mod trace;
 mod tries;
 pub mod when;
@@ -68,6 +70,7 @@ pub use account::*;
 pub use admin::*;
 pub use advice::*;
 pub use assignment::*;
+pub use attempt::*;
 pub use case::*;
 pub use check_mode::*;
 pub use clarification::*;
@@ -117,5 +120,6 @@ pub use suite::*;
 pub use team::*;
 pub use term::*;
 pub use timing::*;
+pub use token::*;
 pub use trace::*;
 pub use tries::*;

@@ -227,7 +227,7 @@ pub enum ScoreFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Validator {
     pub tool: Tool,
-    /// How it ends if the input is.
+    /// The exit status with which it accepts an input.
     pub status: i32,
 }
 
@@ -261,7 +261,7 @@ pub enum Expected {
     Rejected,
     /// It fails, but never by a wrong answer.
     BruteForce,
-    /// Its demands say it all.
+    /// Nothing is expected of it beyond its `demands`.
     AsStated,
 }
 
@@ -271,7 +271,7 @@ pub enum Expected {
 pub struct Demand {
     /// A regular expression for the names of the cases that it is about, unless that is all of them.
     pub cases: Option<String>,
-    /// Each is empty for any.
+    /// The verdicts that a test may get, and those of which some test must get one. An empty list sets no condition.
     pub permitted: Vec<String>,
     pub required: Vec<String>,
     /// The least and the most.

@@ -117,7 +117,7 @@ pub struct TimedProgram {
 /// What `problem add` knows of a version, beyond the version itself.
 #[derive(Clone, Debug, Default)]
 pub struct Admitted {
-    /// Of all that it was given.
+    /// A digest of all that the version was made from.
     pub fingerprint: Option<Digest>,
     pub timings: Vec<TimedProgram>,
 }

@@ -33,7 +33,6 @@ impl Progress {
     }
 
     pub fn has_reached(&self, stage: Stage) -> bool {
-        matches!(self.state, RunState::Complete | RunState::Interrupted)
-            && (stage == Stage::Scored || !self.searching)
+        self.state.is_finished() && (stage == Stage::Scored || !self.searching)
     }
 }

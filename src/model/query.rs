@@ -3,14 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use bytes::Bytes;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use strum::{Display, EnumString, VariantNames};
 
 use super::{
-    AssignmentName, CaseResult, ClassName, Error, Label, Notes, Result, Run, RunId, Scope, StudentId,
-    SuiteName, Verdict,
+    AssignmentName, CaseResult, ClassName, Error, Label, Result, Run, RunId, StudentId, SuiteName, Verdict,
 };
 
 /// The most keys that one count gives.
@@ -164,47 +162,4 @@ pub struct CaseRecord {
     pub suite: Option<SuiteName>,
     pub suite_version: Option<i64>,
     pub result: CaseResult,
-}
-
-/// What a report is about.
-#[derive(Clone, Debug)]
-pub enum ReportSubject {
-    Run(RunId),
-    /// With only what its student may see, whoever asks.
-    RunForStudent(RunId),
-    /// Their mark and work, with only what they may see, whoever asks.
-    Student(Scope, StudentId),
-    Class(Scope),
-    /// Every assignment that has this suite as a part.
-    AllClasses(SuiteName),
-}
-
-/// One self-contained HTML page.
-pub struct Report {
-    pub page: Bytes,
-    /// For staff, what a student's page leaves out.
-    pub notes: Notes,
-}
-
-impl From<String> for Report {
-    fn from(page: String) -> Self {
-        Self { page: page.into(), notes: Notes::new() }
-    }
-}
-
-/// A submission that a mark comes from or, where a part has no score yet, the latest for that part.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CountedWork {
-    pub student: StudentId,
-    /// Present if the assignment has several.
-    pub part: Option<SuiteName>,
-    pub run: RunId,
-}
-
-/// What stands behind one assignment's marks.
-#[derive(Clone, Debug)]
-pub struct WorkThatCounts {
-    /// By student, and then by part.
-    pub work: Vec<CountedWork>,
-    pub notes: Notes,
 }

@@ -21,6 +21,12 @@ pub enum RunState {
     Interrupted,
 }
 
+impl RunState {
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Complete | Self::Interrupted)
+    }
+}
+
 /// How much of a run's result somebody waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -174,7 +180,7 @@ impl Run {
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.state, RunState::Complete | RunState::Interrupted)
+        self.state.is_finished()
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Add;
 
 use serde::{Deserialize, Serialize};
 
+use super::text::{narrow, quote};
 use super::{Error, Result};
 
 /// A number of points, in hundredths.
@@ -31,15 +32,11 @@ impl Points {
 
     /// Reads points as a person types them. A sign is refused, because `+10` looks like ten more points.
     pub fn parse(text: &str) -> Result<Self> {
-        if super::text::narrow(text).trim().starts_with(['+', '-', '\u{2212}']) {
-            let cause = format!(
-                "expected the number itself, with no + or - in front, found {}",
-                super::text::quote(text)
-            );
+        if narrow(text).trim().starts_with(['+', '-', '\u{2212}']) {
+            let cause = format!("expected the number itself, with no + or - in front, found {}", quote(text));
             return Err(Error::invalid("points", cause));
         }
-        let no_number =
-            |_| Error::invalid("points", format!("expected a number, found {}", super::text::quote(text)));
+        let no_number = |_| Error::invalid("points", format!("expected a number, found {}", quote(text)));
         Self::new("points", text.trim().parse().map_err(no_number)?)
     }
 

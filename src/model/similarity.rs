@@ -44,7 +44,7 @@ pub struct ComparedProgram {
     pub student: String,
     /// Present if several were compared.
     pub assignment: Option<AssignmentName>,
-    /// The same.
+    /// Present if several parts were compared.
     pub part: Option<SuiteName>,
     pub run: Option<RunId>,
     /// When the student submitted it, if that is known.

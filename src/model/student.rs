@@ -103,6 +103,35 @@ pub struct Alias {
     pub id: String,
 }
 
+/// All that one row of a table says about who a student is.
+#[derive(Clone, Debug, Default)]
+pub struct StudentCells {
+    /// Ids, user names and email addresses, with the most reliable first.
+    pub ids: Vec<String>,
+    pub canvas_id: Option<String>,
+    pub name: Option<String>,
+    /// The file and the line, such as `groups.csv:4`, for messages. It is empty if there is no table.
+    pub place: String,
+}
+
+impl From<StudentId> for StudentCells {
+    fn from(id: StudentId) -> Self {
+        Self { ids: vec![id.into()], ..Self::default() }
+    }
+}
+
+impl StudentCells {
+    /// What a message calls the student.
+    pub fn label(&self) -> &str {
+        self.ids.first().or(self.name.as_ref()).or(self.canvas_id.as_ref()).map_or("", String::as_str)
+    }
+
+    /// Puts the row's place in front of an error's cause.
+    pub fn locate(&self, error: Error) -> Error {
+        if self.place.is_empty() { error } else { error.about(&self.place) }
+    }
+}
+
 /// A student as a file or a flag names them, which may not be as the roster does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Author {

@@ -20,7 +20,6 @@ pub struct NewSubmission {
     pub author: Author,
     /// The default is now.
     pub handed_in: Option<Timestamp>,
-
     pub work: Work,
     /// If it passes, look for a counterexample all the same.
     pub hunt: bool,
@@ -175,9 +174,7 @@ impl StoredWork {
     /// The size of its source files or its answers.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Program(program) => {
-                program.others.iter().chain([&program.entry]).map(|file| file.source.len()).sum()
-            }
+            Self::Program(program) => program.bytes(),
             Self::Sheet(_, answers) => answers.iter().map(|answer| answer.given.len()).sum(),
         }
     }

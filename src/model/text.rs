@@ -118,7 +118,7 @@ pub fn long_duration(seconds: i64) -> String {
     Vec::from_iter(parts.iter().filter(|(n, _)| *n > 0).map(|(n, unit)| count(*n, unit))).join(" ")
 }
 
-/// `2h 5m late`, in the two largest units, or just `late` for the 0 that stands for a platform's word.
+/// `2h 5m late`, in the two largest units, or just `late` for 0, which means that the amount is not known.
 pub fn how_late(seconds: i64) -> String {
     let smallest_unit = if seconds >= 86_400 {
         3600

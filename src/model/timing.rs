@@ -7,7 +7,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timing {
     pub handed_in: Timestamp,
-    /// A platform's word, which stands in for `handed_in`.
+    /// Whether a platform says that the work was late. If it is present, lateness goes by this and not by `handed_in`.
     pub late: Option<bool>,
     pub source: TimeSource,
 }
@@ -38,7 +38,7 @@ impl Timing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum TimeSource {
-    /// Nobody does, so it is when the work reached the judge.
+    /// Nobody has given a time, so the time at which the work reached the judge is used.
     Arrival,
     /// The student sent it to the judge, so its arrival is the true time.
     Student,

@@ -1,4 +1,4 @@
-//! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
+//! A run on the samples or on one's own input. It is not an attempt, earns nothing, and is not kept.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};

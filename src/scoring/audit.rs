@@ -1,4 +1,4 @@
-//! Holds a suite against the known mistakes.
+//! Checks which of the known mistakes a suite would catch.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash, RandomState};

@@ -1,10 +1,10 @@
-//! Holds a given word against the judge's answer.
+//! Compares a given word with the judge's answer.
 
 use crate::model::text::{list, narrow, quote, shorten};
 use crate::model::{CaseOutcome, GIVEN_BYTES, Verdict};
 use crate::problems::{self, ALL};
 
-/// How an answer measures up.
+/// The result of comparing an answer with the right one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Comparison {
     pub verdict: Verdict,

@@ -89,7 +89,7 @@ impl Ledger {
                 verdict: runs.get(&run.id).map(|summary| summary.verdict),
                 score: if let GradingState::Done(score, _) = run.state { score } else { None },
                 is_void: rulings.is_void(attempt.submission),
-                counts: attempt.runs.iter().any(|run| is_behind(&mark, run)),
+                counts: attempt.runs.iter().any(|run| mark.comes_from(run.id)),
                 partner: (attempt.student != mark.student).then(|| attempt.student.clone()),
                 may_be_retimed: attempt.timing.source != TimeSource::Student,
             })
@@ -107,16 +107,12 @@ impl Ledger {
     }
 }
 
-fn is_behind(mark: &Mark, run: &AttemptRun) -> bool {
-    mark.runs.iter().any(|source| source.run == run.id)
-}
-
 /// `attempts` are the student's in every part, oldest first.
 fn grid_part(part: PartMark, mark: &Mark, attempts: &[&Attempt], runs: &RunSummaries) -> GridPart {
     let own = || attempts.iter().filter(|attempt| attempt.part == part.part);
     let newest = || own().filter_map(|attempt| newest_run(attempt));
     let outcomes: Vec<Outcome> = newest().filter_map(Outcome::of).collect();
-    let counted = own().flat_map(|attempt| &attempt.runs).filter(|run| is_behind(mark, run));
+    let counted = own().flat_map(|attempt| &attempt.runs).filter(|run| mark.comes_from(run.id));
     let mut groups = best_of(counted.filter_map(Outcome::of));
     if groups.is_empty() {
         groups = outcomes.last().map(|latest| latest.groups.to_vec()).unwrap_or_default();

@@ -71,7 +71,7 @@ impl MistakeSearch {
     }
 }
 
-/// Whether slips made at random would seldom fall on just these cases.
+/// Whether random errors would be unlikely to fail exactly these cases.
 fn means_something(wrong: u64, answered: u64) -> bool {
     let mut ways = 1;
     for chosen in 0..wrong.min(answered / 2) {

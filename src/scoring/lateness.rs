@@ -5,7 +5,7 @@ use crate::model::{Attempt, OwnTimes, Points, SubmissionKind, Timing};
 /// A whole score, in hundredths of a percent.
 pub(super) const WHOLE: i128 = 10_000;
 
-/// `None` if it is on time, and 0 if only a platform's word says that it is late.
+/// `None` if the work is on time, and 0 if a platform says that it is late but not by how much.
 pub fn seconds_late(timing: Timing, times: &OwnTimes) -> Option<i64> {
     if let Some(late) = timing.late {
         // The platform knows nothing of an extension here. The work was handed in no later than it came.

@@ -216,19 +216,41 @@ impl Ledger {
         marks
     }
 
-    pub(super) fn records<'a>(&'a self) -> HashMap<&'a StudentId, StudentRecord<'a>> {
-        let mut records: HashMap<_, StudentRecord> =
-            self.members.iter().map(|member| (&member.id, StudentRecord::default())).collect();
-        // Everybody with anything of their own has a place, and so does a group's member if there is no roster.
+    /// A record for each student who has a place, with what they share with their group.
+    pub(super) fn records(&self) -> HashMap<&StudentId, StudentRecord<'_>> {
+        let mut records = self.empty_records();
+        self.distribute(&mut records);
+        for (student, record) in &mut records {
+            record.times = self.times_of(student);
+            record.free_days = self.free_days(student);
+            record.free_days_await = self.spent_before.unsettled.get(*student);
+        }
+        records
+    }
+
+    fn covers(&self, student: &StudentId) -> bool {
+        self.only.as_ref().is_none_or(|only| only == student)
+    }
+
+    /// A student has a place if they are on the roster or have anything of their own. If there is no roster, every
+    /// member of a group has one too.
+    fn empty_records(&self) -> HashMap<&StudentId, StudentRecord<'_>> {
         let authors = self.attempts.iter().map(|attempt| &attempt.student);
-        let with_records = authors
+        let others = authors
             .chain(self.rulings.iter().map(|ruling| &ruling.student))
             .chain(self.unreadable.iter().map(|work| &work.student))
             .chain(self.scores.iter().map(|score| &score.student))
             .chain(self.teams.keys().filter(|_| !self.assignment.has_roster()));
-        for student in with_records.filter(|student| self.only.as_ref().is_none_or(|only| only == *student)) {
+        let mut records: HashMap<_, StudentRecord> =
+            self.members.iter().map(|member| (&member.id, StudentRecord::default())).collect();
+        for student in others.filter(|student| self.covers(student)) {
             records.entry(student).or_default();
         }
+        records
+    }
+
+    /// Adds each attempt, ruling, unreadable submission and score to the record of every student who shares it.
+    fn distribute<'a>(&'a self, records: &mut HashMap<&'a StudentId, StudentRecord<'a>>) {
         let teams = self.team_members();
         let team_of = |owner: &'a StudentId| {
             self.teams.get(owner).map_or(vec![owner], |team| teams[team.as_str()].clone())
@@ -239,8 +261,7 @@ impl Ledger {
         };
         for attempt in &self.attempts {
             for student in team_of(&attempt.student) {
-                let is_wanted = self.only.as_ref().is_none_or(|only| only == student);
-                if is_wanted
+                if self.covers(student)
                     && left_after(student, &attempt.student).is_none_or(|last| attempt.submission <= *last)
                 {
                     let record = records.entry(student).or_default();
@@ -251,31 +272,32 @@ impl Ledger {
         }
         let mut share = |owner: &'a StudentId, add: &dyn Fn(&StudentId, &mut StudentRecord<'a>)| {
             for student in team_of(owner) {
-                records.get_mut(student).into_iter().for_each(|record| add(student, record));
+                if let Some(record) = records.get_mut(student) {
+                    add(student, record);
+                }
             }
         };
         for ruling in &self.rulings {
             share(&ruling.student, &|student, record| {
-                let is_theirs = *student == ruling.student || ruling.effect.is_shared_by_a_team();
-                record.rulings.0.extend(is_theirs.then(|| ruling.clone()));
+                if *student == ruling.student || ruling.effect.is_shared_by_a_team() {
+                    record.rulings.0.push(ruling.clone());
+                }
             });
         }
         for work in &self.unreadable {
             share(&work.student, &|student, record| {
-                record.unreadable.extend(left_after(student, &work.student).is_none().then_some(work))
+                if left_after(student, &work.student).is_none() {
+                    record.unreadable.push(work);
+                }
             });
         }
         for score in &self.scores {
             share(&score.student, &|student, record| {
-                record.scores.entries.extend(left_after(student, &score.student).is_none().then_some(score))
+                if left_after(student, &score.student).is_none() {
+                    record.scores.entries.push(score);
+                }
             });
         }
-        for (student, record) in &mut records {
-            record.times = self.times_of(student);
-            record.free_days = self.free_days(student);
-            record.free_days_await = self.spent_before.unsettled.get(*student);
-        }
-        records
     }
 
     fn team_members(&self) -> HashMap<&str, Vec<&StudentId>> {

@@ -10,7 +10,7 @@ use crate::model::{
     Ruling, ScoreOverride, StudentId,
 };
 
-/// What a mark is worked out under.
+/// Everything that a mark depends on, apart from the student's own record.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub assignment: &'a Assignment,

@@ -6,7 +6,6 @@ mod compare;
 mod disclosure;
 mod examples;
 mod grid;
-mod handing_in;
 mod hints;
 mod late_days;
 mod lateness;
@@ -35,7 +34,6 @@ pub use compare::{Comparison, compare_output, compare_typed};
 pub use disclosure::{Disclosure, TryFeedback};
 pub use examples::departure;
 pub use grid::RunSummaries;
-pub use handing_in::{handing_in, languages, part_heading};
 pub use hints::{Diagnosis, MistakeSearch, format_error};
 pub use late_days::{LateDaysSpent, spending_order};
 pub use lateness::{attempt_lateness, seconds_late};
@@ -47,7 +45,10 @@ pub use scheme::{Scheme, check_rules, worth_of_a_case};
 pub use score::{best_constant_score, grading, max_score};
 pub use scoreboard::{ContestFacts, Viewer, aliases, first_freeze};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
-pub use statement::{LONGEST_SAMPLE, ProblemText, Sample, Section, file_names, own_file_names, statement};
+pub use statement::{
+    LONGEST_SAMPLE, ProblemText, Sample, Section, file_names, handing_in, languages, own_file_names,
+    part_heading, statement,
+};
 pub use student_record::Unread;
 pub use term::TermTotals;
 pub use term_progress::ProgressTotals;

@@ -23,7 +23,7 @@ pub fn grading(scheme: Scheme, outcomes: Vec<CaseOutcome>) -> Grading {
 }
 
 /// What a submission earns that passes just these cases, by their places.
-pub fn score_if(scheme: Scheme, passes: impl Fn(usize) -> bool) -> Points {
+fn score_if(scheme: Scheme, passes: impl Fn(usize) -> bool) -> Points {
     let verdict = |index| if passes(index) { Verdict::Accepted } else { Verdict::WrongAnswer };
     let results = scheme.results((0..scheme.cases.len()).map(|index| (index, verdict(index), 1.0)));
     total(scheme.groups, &results).map_or(Points::ZERO, |score| score.earned)

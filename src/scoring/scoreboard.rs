@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::lateness::seconds_late;
 use super::own_times::{end_as_typed, later};
 use super::policy::{Scored, settle};
+use super::student_record::StudentRecord;
 use super::{Ledger, RunSummaries};
 use crate::model::text::natural_order;
 use crate::model::{
@@ -115,22 +116,7 @@ impl Ledger {
             let freeze = freeze_for(rules, start).filter(|_| !self.assignment.released.scoreboard);
             is_frozen |= has_begun && freeze.is_some_and(|freeze| freeze <= facts.now);
             let hidden_from = freeze.filter(|_| viewer == Viewer::Public);
-            let mut cells = Vec::new();
-            for (part, component) in self.assignment.parts.iter().zip(&self.components) {
-                let mut attempts = record.counted_attempts(&part.suite, rules);
-                attempts.retain(|attempt| seconds_late(attempt.timing, &record.times).is_none());
-                // Nothing but their number is taken from the frozen submissions, so no verdict of theirs can show.
-                let (frozen, shown): (Vec<&Attempt>, Vec<&Attempt>) =
-                    attempts.into_iter().partition(|attempt| {
-                        hidden_from.is_some_and(|freeze| attempt.timing.handed_in >= freeze)
-                    });
-                let blank = Mark::missing(student.clone(), component.max_score);
-                let mut timed = cell_of(&shown, part, blank, start, facts);
-                if timed.solved_after.is_none() {
-                    timed.cell.pending += frozen.len() as i64;
-                }
-                cells.push(timed);
-            }
+            let cells = self.cells_of(student, &record, start, hidden_from, facts);
             let shows_identity = viewer == Viewer::Staff || !rules.aliases;
             let solved = || {
                 cells.iter().filter_map(|TimedCell { cell, .. }| Some((cell.solved_minute?, cell.rejections)))
@@ -168,6 +154,33 @@ impl Ledger {
                 .filter(|_| rules.duration.is_none() && !self.assignment.released.scoreboard),
             rows: ranked(with_first_solves(results, self.assignment.parts.len()), facts.kind),
         }
+    }
+
+    /// One cell for each problem. Submissions from `hidden_from` on are frozen.
+    fn cells_of(
+        &self,
+        student: &StudentId,
+        record: &StudentRecord,
+        start: Timestamp,
+        hidden_from: Option<Timestamp>,
+        facts: &ContestFacts,
+    ) -> Vec<TimedCell> {
+        let mut cells = Vec::new();
+        for (part, component) in self.assignment.parts.iter().zip(&self.components) {
+            let mut attempts = record.counted_attempts(&part.suite, &self.assignment.rules);
+            attempts.retain(|attempt| seconds_late(attempt.timing, &record.times).is_none());
+            // The frozen submissions are only counted, so that none of their verdicts can show.
+            let (frozen, shown): (Vec<&Attempt>, Vec<&Attempt>) = attempts
+                .into_iter()
+                .partition(|attempt| hidden_from.is_some_and(|freeze| attempt.timing.handed_in >= freeze));
+            let blank = Mark::missing(student.clone(), component.max_score);
+            let mut timed = cell_of(&shown, part, blank, start, facts);
+            if timed.solved_after.is_none() {
+                timed.cell.pending += frozen.len() as i64;
+            }
+            cells.push(timed);
+        }
+        cells
     }
 }
 

@@ -54,7 +54,7 @@ struct PartAttempts<'a> {
 }
 
 impl StudentRecord<'_> {
-    /// About their latest work for a part, or for none.
+    /// Why the student's latest unreadable work could not be read. With no part, it is about work that fits no part.
     pub fn why_unreadable(&self, part: Option<&SuiteName>) -> Option<&str> {
         Some(&self.unreadable.iter().rfind(|work| work.part.as_ref() == part)?.cause)
     }
@@ -121,9 +121,7 @@ impl StudentRecord<'_> {
         let mut work = Vec::new();
         for part in parts {
             let counted = self.counted_attempts(&part.suite, rules);
-            let is_behind = |attempt: &&&Attempt| {
-                attempt.runs.iter().any(|run| mark.runs.iter().any(|source| source.run == run.id))
-            };
+            let is_behind = |attempt: &&&Attempt| attempt.runs.iter().any(|run| mark.comes_from(run.id));
             work.extend(
                 counted.iter().filter(is_behind).chain(counted.last()).map(|attempt| attempt.submission),
             );
@@ -167,8 +165,7 @@ impl StudentRecord<'_> {
             }
         };
         let is_counted_draft = |attempt: &&Attempt| {
-            attempt.kind == SubmissionKind::Draft
-                && attempt.runs.iter().any(|run| mark.runs.iter().any(|source| source.run == run.id))
+            attempt.kind == SubmissionKind::Draft && attempt.runs.iter().any(|run| mark.comes_from(run.id))
         };
         remarks.extend(deciding.iter().any(is_counted_draft).then_some(Remark::FromADraft));
         remarks.extend((set_aside > 0).then_some(Remark::SetAside(set_aside)));

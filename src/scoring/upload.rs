@@ -25,7 +25,7 @@ pub fn judge_case(sequence: i64, case: &NewCase, limits: Limits, cancel: &Cancel
     Some(result)
 }
 
-/// Invalid, until more is known.
+/// A result for a case that has not been judged yet. Its verdict starts as `InvalidInput`.
 pub fn unjudged(sequence: i64, case: &NewCase) -> CaseResult {
     let name =
         if case.name.is_empty() { sequence.to_string() } else { shorten(&case.name, NAME_BYTES).into() };
@@ -38,7 +38,7 @@ pub fn place_of(case: &NewCase, result: &CaseResult) -> String {
     case.source_line.map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
 }
 
-/// Why it is no case, whatever its problem.
+/// Why the case is invalid, for a reason that does not depend on its problem.
 pub fn fault_of_any_case(case: &NewCase, limits: Limits) -> Option<String> {
     let has_long_name = case.name.len().max(case.group.len()) > limits.get(Limit::NameBytes);
     let unreadable = case.unreadable.as_ref().map(|why| shorten(why, 2 * NAME_BYTES).into());

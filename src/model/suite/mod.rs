@@ -41,7 +41,7 @@ impl Group {
     }
 }
 
-/// If not, each case but the samples counts the same.
+/// Whether any group has points. If none has, each case but the samples counts the same.
 pub fn has_points(groups: &[Group]) -> bool {
     groups.iter().any(|group| group.points.is_some())
 }

@@ -1,14 +1,19 @@
 //! The task for students, in Markdown.
 
+mod handing_in;
+mod points;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+pub use self::handing_in::{handing_in, languages, part_heading};
+use self::points::scoring_section;
 use super::Matching;
 use crate::model::paths::base_of;
-use crate::model::text::{code_block, count, file_link, list, plain_markdown as plain, some_of};
+use crate::model::text::{code_block, file_link, list, plain_markdown as plain, some_of};
 use crate::model::{
-    Aggregation, DEFAULT_TIME_LIMIT_MS, Group, GroupRule, Io, Label, NO_TESTS, Package, Python, SAMPLE_GROUP,
-    Settings, SourceRules, Suite, TestKind, Turn, short_test_name,
+    DEFAULT_TIME_LIMIT_MS, Io, Label, NO_TESTS, Package, Python, Settings, SourceRules, Suite, TestKind,
+    Turn, short_test_name,
 };
 use crate::problems::{self, Problem};
 
@@ -76,7 +81,6 @@ impl std::fmt::Display for Section {
 pub struct ProblemText {
     /// The title and the task, in Markdown.
     task: String,
-
     samples: Vec<Sample>,
     /// Sentences on where a program reads and writes, and on how its output is checked.
     rules: String,
@@ -249,7 +253,7 @@ pub fn statement(suite: &Suite, problems: Vec<ProblemText>) -> Vec<Section> {
             settings.output_mib(),
         )));
     }
-    sections.push(Section::Markdown(scoring(suite)));
+    sections.push(Section::Markdown(scoring_section(suite)));
     sections
 }
 
@@ -262,104 +266,4 @@ pub fn own_file_names(package: &Package, io: Option<Io>) -> (Option<String>, Opt
         None => file.clone(),
     };
     (named(&package.input_file, "input.txt"), named(&package.output_file, "output.txt"))
-}
-
-/// Whether there are only visible and hidden tests, and each is worth the same, apart from rounding.
-fn shares_its_points_equally(suite: &Suite, scored: &[&Group]) -> bool {
-    let tests: i64 = scored.iter().map(|group| group.cases).sum();
-    let total = super::score::max_score(&suite.groups).as_f64();
-    let has_its_share = |group: &&Group| {
-        let share = total * group.cases as f64 / tests as f64;
-        suite.settings.scoring.contains(&GroupRule::test_by_test(&group.name))
-            && (group.points.unwrap_or_default().as_f64() - share).abs() < 0.011
-    };
-    let hidden = scored.iter().filter(|group| !suite.settings.shows(&group.name));
-    hidden.count() <= 1 && suite.settings.bounds.is_empty() && scored.iter().all(has_its_share)
-}
-
-fn scoring(suite: &Suite) -> String {
-    let scored: Vec<_> = suite.groups.iter().filter(|group| group.name != SAMPLE_GROUP).collect();
-    let has_subtasks =
-        scored.iter().any(|group| group.points.is_some()) && !shares_its_points_equally(suite, &scored);
-    let mut text = String::from("## Scoring\n\n");
-    if scored.len() < suite.groups.len() {
-        text += "Samples score nothing. ";
-    } else if has_subtasks {
-        text += "The tests are divided into subtasks. ";
-    }
-    if !has_subtasks {
-        let counted = |are_shown: bool| {
-            scored
-                .iter()
-                .filter(|group| suite.settings.shows(&group.name) == are_shown)
-                .map(|group| group.cases)
-                .sum::<i64>()
-        };
-        let cases = match (counted(true), counted(false)) {
-            (0, hidden) => count(hidden, "hidden test"),
-            (visible, 0) => count(visible, "visible test"),
-            (visible, hidden) => {
-                format!("{} and {}", count(visible, "visible test"), count(hidden, "hidden test"))
-            }
-        };
-        let total = super::score::max_score(&suite.groups);
-        return match counted(true) + counted(false) {
-            1 => text + &format!("Your program scores {total} if it passes the test.\n"),
-            _ => text + &format!("Your score, out of {total}, is the share of the {cases} that you pass.\n"),
-        };
-    }
-    let rules = &suite.settings.scoring;
-    let has_bounds = !suite.settings.bounds.is_empty();
-    if rules.is_empty() {
-        text += "A subtask earns its points only if every test in it passes.";
-    }
-    let mut columns = vec!["subtask", "points"];
-    columns.extend((!rules.is_empty()).then_some("earned"));
-    columns.extend(has_bounds.then_some("bounds"));
-    _ = writeln!(text, "\n\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
-    for group in scored {
-        let rule = rules.iter().find(|rule| rule.group == group.name);
-        let mut cells = vec![
-            if group.name.is_empty() { "hidden".into() } else { plain(&group.name) },
-            group.points.unwrap_or_default().to_string(),
-        ];
-        cells.extend((!rules.is_empty()).then(|| how_earned(rule.unwrap_or(&GroupRule::default()))));
-        cells.extend(has_bounds.then(|| bounds_of(suite, &group.name)));
-        _ = writeln!(text, "| {} |", cells.join(" | "));
-    }
-    text
-}
-
-fn how_earned(rule: &GroupRule) -> String {
-    let mut words = String::from(match rule.aggregation {
-        Aggregation::Min | Aggregation::Product => "if every test passes",
-        Aggregation::Sum | Aggregation::Average => "test by test",
-        Aggregation::Max => "by the best test",
-    });
-    if !rule.weights.is_empty() {
-        words += ", by their weights";
-    }
-    if rule.stops_at_failure {
-        words += ", up to the first that fails";
-    }
-    if !rule.shared_cases.is_empty() {
-        _ = write!(words, ", with {} of other subtasks", count(rule.shared_cases.len(), "test"));
-    }
-    if !rule.requires.is_empty() {
-        let named = |group: &String| match group.as_str() {
-            SAMPLE_GROUP => "the samples".into(),
-            _ => format!("subtask {}", plain(group)),
-        };
-        _ = write!(words, "; you must first pass {}", list(rule.requires.iter().map(named), "and"));
-    }
-    words
-}
-
-fn bounds_of(suite: &Suite, group: &str) -> String {
-    let stated = suite.settings.bounds.iter().filter(|bound| bound.group == group);
-    let bounds = stated.map(|bound| match (bound.least, bound.most) {
-        (least, most) if least == most => format!("{}: {most}", plain(&bound.measure)),
-        (least, most) => format!("{}: {least} to {most}", plain(&bound.measure)),
-    });
-    Some(list(bounds, "and")).filter(|bounds| !bounds.is_empty()).unwrap_or("as above".into())
 }

@@ -3,10 +3,9 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{Disclosure, Rulings};
-use crate::model::text::plain_markdown as plain;
-use crate::model::text::{count, duration, list};
+use crate::model::text::{count, duration, list, plain_markdown as plain};
 use crate::model::{Assignment, LanguageVersion, OwnTimes, SuiteName};
+use crate::scoring::{Disclosure, Rulings};
 
 pub fn part_heading(part: &SuiteName) -> String {
     format!("**Part {}**\n", plain(part.as_str()))
