@@ -88,24 +88,11 @@ pub fn match_list(class: &Roster, rows: Vec<Member>) -> MatchedList {
     // Thomas James need not be James Thomas, and two names may differ only in their accents.
     matching.match_unique(|a, b| same_name(&a.plain, &b.plain), &mut if_confirmed);
     matching.match_unique(|a, b| a.may_be_a_correction_of(b, most_edits), &mut if_confirmed);
-    let lists_names = matching.has_placeholders && is_whole_class;
-    let absent = matching.free.iter().filter(|_| lists_names);
-    let not_listed = absent.map(|(student, _)| name_of(student).to_owned()).collect();
-    let without_real_id = HashSet::<&str>::from_iter(
-        matching
-            .free
-            .iter()
-            .filter(|(student, _)| is_made_up(&student.id))
-            .map(|(_, name)| name.exact.as_str()),
-    );
-    let newcomers = matching
-        .rows
-        .iter()
-        .filter(|row| !is_placeholder(&row.id) && class.with_id_now_or_before(row.id.as_str()).is_none());
-    let namesakes = newcomers
-        .filter_map(|row| row.name.clone())
-        .filter(|name| without_real_id.contains(ComparedName::of(name).exact.as_str()))
-        .collect();
+    let mut not_listed = Vec::new();
+    if matching.has_placeholders && is_whole_class {
+        not_listed.extend(matching.free.iter().map(|(student, _)| name_of(student).to_owned()));
+    }
+    let namesakes = matching.new_namesakes(class);
     MatchedList { members: matching.rows, possible_corrections, not_listed, namesakes }
 }
 
@@ -252,6 +239,18 @@ impl<'a> ListMatching<'a> {
         let accepted =
             pairs.iter().copied().filter(|pair| is_unique(pair) && accept(&self.rows[pair.0], pair.1));
         self.join(&Vec::from_iter(accepted));
+    }
+
+    /// The names of new students who come with an id, and have the name of an unmatched student whose id was made up.
+    fn new_namesakes(&self, class: &Roster) -> Vec<String> {
+        let without_real_id = self.free.iter().filter(|(student, _)| is_made_up(&student.id));
+        let their_names: HashSet<&str> = without_real_id.map(|(_, name)| name.exact.as_str()).collect();
+        self.rows
+            .iter()
+            .filter(|row| !is_placeholder(&row.id) && class.with_id_now_or_before(row.id.as_str()).is_none())
+            .filter_map(|row| row.name.clone())
+            .filter(|name| their_names.contains(ComparedName::of(name).exact.as_str()))
+            .collect()
     }
 
     /// A real id in a row is kept as another id of the student, so that files which have it reach them.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use unicase::UniCase;
 use unicode_normalization::UnicodeNormalization;
 
-/// The same for any letter case, and for any way that Unicode has of writing the same letters.
+/// A form of the text that is the same in any letter case, and however Unicode writes its letters.
 pub fn fold(text: &str) -> String {
     let normal: String = text.trim().nfkc().collect();
     UniCase::unicode(normal).to_folded_case().nfkc().collect()
@@ -44,7 +44,7 @@ fn searchable(text: &str) -> String {
     without_accents(text).chars().filter(|c| c.is_alphanumeric() || *c == ' ').collect()
 }
 
-/// Numbers are the ids that a platform and a school may both give out, to different people.
+/// Numeric ids need more care, because a platform and a school may give the same number to different people.
 pub fn is_number(id: &str) -> bool {
     !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -75,15 +75,15 @@ pub fn same_name(a: &str, b: &str) -> bool {
 pub fn names_differ(a: Option<&str>, b: Option<&str>) -> bool {
     let Some((a, b)) = a.zip(b) else { return false };
     // Canvas drops accented letters from the names in its downloads, and people drop the accents.
-    let without_letters = |name: &str| name.nfc().filter(char::is_ascii).collect::<String>();
-    let without_accents = |name: &str| name.nfd().filter(char::is_ascii).collect::<String>();
+    let without_accented_letters = |name: &str| name.nfc().filter(char::is_ascii).collect::<String>();
+    let in_ascii = |name: &str| name.nfd().filter(char::is_ascii).collect::<String>();
     let is_same = same_name(a, b)
-        || same_name(&without_letters(a), &without_letters(b))
-        || same_name(&without_accents(a), &without_accents(b));
+        || same_name(&without_accented_letters(a), &without_accented_letters(b))
+        || same_name(&in_ascii(a), &in_ascii(b));
     !is_same && !only_adds_words(a, b) && !only_adds_words(b, a)
 }
 
-/// As a middle name does. One word alone is too little to go by.
+/// Whether `long` is `short` with more words, such as a middle name. `short` must have at least two words.
 fn only_adds_words(short: &str, long: &str) -> bool {
     let words = |name: &str| -> HashSet<String> {
         fold(name)

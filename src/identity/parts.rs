@@ -76,7 +76,7 @@ pub fn after_or_before<'n, 'p>(name: &'n str, parts: &'p [SuiteName]) -> Option<
     splits.min_by_key(|(student, _)| student.len())
 }
 
-/// Why work that names no part is not graded, with the way out.
+/// Explains why work that names no part is not graded, and how to fix that.
 pub fn fits_none(what: &str, parts: &[SuiteName]) -> Note {
     Note::new(format!("{what} fits no part; name its file or folder just {}", list(parts, "or")))
         .advising(Advice::NamePart)

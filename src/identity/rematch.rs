@@ -6,14 +6,14 @@ use super::names::{is_number, names_differ};
 use super::{Resolver, Roster};
 use crate::model::{Author, KnownAuthor, Member, StudentId};
 
-/// One change of whose some work is.
+/// A change in who some work belongs to.
 #[derive(Debug)]
 pub enum Rematch {
-    /// All that is kept under `from` is the roster's student `to`'s. The two may be the same id.
+    /// Everything that is stored under `from` belongs to the roster's student `to`. The two may be the same id.
     Claimed { from: StudentId, to: StudentId, by_account: bool },
     /// A stranger's id is now somebody else's on the roster, so they need another.
     Displaced(KnownAuthor),
-    /// The roster now gives this author's account to `to`, so the earlier match was a slip.
+    /// The roster now gives this author's account to `to`, so the earlier match was a mistake.
     Corrected { author: KnownAuthor, to: StudentId },
 }
 

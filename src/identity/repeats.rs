@@ -17,9 +17,9 @@ pub fn imported_before<'a>(
     let likeness = |stored: &&StoredSubmission| {
         let same_attachment = stored.attachment.is_some() && stored.attachment == origin.attachment;
         let same_files = stored.fingerprint == Some(origin.fingerprint);
-        let same_word = (timing.late.is_some() && stored.timing.late == timing.late)
+        let same_timing = (timing.late.is_some() && stored.timing.late == timing.late)
             || stored.timing.handed_in == timing.handed_in;
-        (same_attachment, same_files, same_word, stored.id)
+        (same_attachment, same_files, same_timing, stored.id)
     };
     same_content.iter().filter(may_be_it).max_by_key(likeness)
 }
@@ -31,7 +31,7 @@ pub struct LatestSubmissions {
     pub handed_in_last: Option<StoredSubmission>,
 }
 
-/// Going back to earlier work is a new submission.
+/// The stored submission that this work repeats, if any. Going back to older work counts as a new submission.
 pub fn submitted_before(
     digest: Digest,
     timing: Timing,
@@ -42,15 +42,15 @@ pub fn submitted_before(
     if timing.source != TimeSource::Teacher {
         return handed_in_last;
     }
-    // A teacher's time either names the hand-in, or mends the one that was just entered.
+    // A time that a teacher gives either picks out an earlier submission, or corrects the one that was just entered.
     let at_that_time = handed_in_last.filter(|stored| stored.timing.handed_in == timing.handed_in);
     at_that_time.or(latest.stored_last.filter(is_same))
 }
 
-/// Stands for all that a download says about lateness, so that one which was imported before is known.
+/// A digest of all that a download says about lateness. It is used to recognise a download that was imported before.
 pub fn download_digest<'a>(hand_ins: impl Iterator<Item = &'a HandIn>) -> Digest {
     let word = |HandIn { author, origin, late, handed_in, .. }: &HandIn| {
-        // A worksheet's times can change with the roster, where an attempt's own is part of its name.
+        // The time is left out for an attachment, whose name identifies the attempt. A worksheet's time can change.
         let time = if origin.attachment.is_some() { None } else { handed_in.map(|time| time.to_string()) };
         let late = late.map(|late| if late { "late" } else { "on time" }).or(time.as_deref());
         let parts =

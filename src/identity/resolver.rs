@@ -1,4 +1,4 @@
-//! The one resolver: from what a file or a flag says to a student of one assignment.
+//! Works out which of an assignment's students a file or a flag refers to.
 
 use std::collections::{HashMap, HashSet};
 
@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
         self.known.get(&fold(author.id.as_str()))?.iter().find(is_them)
     }
 
-    /// Of a match that it had made, an older format kept only the student.
+    /// Older formats did not record which account a matched student's work came from, so only the name can be used.
     fn inherited_by_name(&self, author: &Author) -> Option<StudentId> {
         let keys = name_keys(self.unshared_name(author)?);
         let students: HashSet<&StudentId> =

@@ -50,7 +50,7 @@ fn keys_of(member: &Member) -> Vec<RosterKey> {
 }
 
 impl Roster {
-    /// For a roster that is stored already, and so must open whatever it holds.
+    /// Accepts any list, even one with clashing ids, because a roster that is stored already must still open.
     pub fn new(members: Vec<Member>) -> Self {
         let mut index = HashMap::new();
         let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
@@ -64,7 +64,7 @@ impl Roster {
         Self { members, index, groups, is_a_class: false }
     }
 
-    /// The same as a class's list, which is open to nobody else even if it is empty.
+    /// Marks the roster as a class's. A class admits only its own students, even if it has none.
     pub fn of_a_class(self) -> Self {
         Self { is_a_class: true, ..self }
     }
@@ -106,7 +106,7 @@ impl Roster {
         self.is_a_class
     }
 
-    /// Nobody, unless exactly one group has that name.
+    /// The members of the group with this name. The list is empty unless exactly one group has the name.
     pub(super) fn in_group(&self, name: &str) -> Vec<&Member> {
         let members = Vec::from_iter(
             self.groups.get(&group_key(name)).into_iter().flatten().map(|&place| &self.members[place]),

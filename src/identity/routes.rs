@@ -7,7 +7,7 @@ use crate::model::{
     Advice, Assignment, AssignmentName, ClassName, Criterion, Error, Note, Notes, Result, SuiteName, Transfer,
 };
 
-/// An assignment of the old class, and its like in the new.
+/// An assignment of the old class, and its counterpart in the new class.
 type Pair<'a> = (&'a Assignment, &'a Assignment);
 
 /// Where each assignment of the old class leads.

@@ -48,7 +48,7 @@ fn holds_own_number(holder: &IdHolder, platform: &str, author: &Author) -> bool 
 /// Whether a platform's numbered author may be the person of this name who has that number elsewhere.
 pub fn may_share_an_id(author: &Author, name: Option<&str>) -> bool {
     match author.platform.as_deref() {
-        // Its numbers belong to one assignment, so only the name can show it.
+        // Moodle's numbers differ in each assignment, so only the name can show that this is the same person.
         Some(MOODLE) => have_one_name(author.name.as_deref(), name),
         _ => !names_differ(author.name.as_deref(), name),
     }

@@ -44,7 +44,7 @@ pub fn extension(
     if roster.is_a_class() && !is_dated_by_row { None } else { member.extension }
 }
 
-/// They get a name in any case, which tells them from a group that has come under the same number.
+/// The author always has a name, so that they can be told apart from a group that has the same number.
 fn as_participant(member: &Member) -> Author {
     let alias = member.aliases.iter().find(|alias| alias.platform == MOODLE);
     let Some(id) = alias.and_then(|alias| StudentId::new(bare_id(&alias.id)).ok()) else {
