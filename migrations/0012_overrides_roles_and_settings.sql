@@ -189,6 +189,8 @@ UPDATE assignments SET alias_seed = hex(randomblob(16));
 
 -- The extra time that a ruling of the kind `time` gives.
 ALTER TABLE rulings ADD COLUMN seconds INTEGER;
+DROP INDEX extensions_by_assignment;
+CREATE INDEX extensions_by_assignment ON rulings (assignment) WHERE kind IN ('extend', 'time');
 
 -- `runs` has a copy, like that of `student`.
 ALTER TABLE submissions ADD COLUMN kind TEXT NOT NULL DEFAULT 'regular';
@@ -204,6 +206,8 @@ WHERE assignment IN (SELECT name FROM assignments WHERE exam AND (closes IS NULL
 CREATE TABLE extra_time (
     id      INTEGER PRIMARY KEY,
     student TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    -- Extra time that a teacher gave holds in that class alone. NULL is for all of the student's assignments.
+    roster  INTEGER REFERENCES rosters (id) ON DELETE CASCADE,
     percent INTEGER NOT NULL,
     created TEXT    NOT NULL
 ) STRICT;
@@ -496,6 +500,3 @@ CREATE TRIGGER published_mark_changes AFTER UPDATE ON published_marks BEGIN
     UNION SELECT id, old.student FROM activities WHERE assignment = old.assignment AND line_item IS NOT NULL
     ON CONFLICT DO UPDATE SET revision = revision + 1, due = '', tries = 0, trouble = NULL;
 END;
-
--- Extra time that a teacher gave holds in that class alone. NULL is for all of the student's assignments.
-ALTER TABLE extra_time ADD COLUMN roster INTEGER REFERENCES rosters (id) ON DELETE CASCADE;

@@ -95,6 +95,10 @@ impl Staging {
         Ok(digest)
     }
 
+    pub fn add_bytes(&mut self, bytes: &[u8]) -> Result<Digest> {
+        self.add(Arc::new(LocalFile::holding(&self.scratch, bytes)?))
+    }
+
     pub fn get(&self, digest: Digest) -> Result<Arc<LocalFile>> {
         self.files
             .get(&digest)

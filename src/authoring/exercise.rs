@@ -8,9 +8,7 @@ use crate::formats::problems::ExportedFile;
 use crate::formats::problems::export_folder::{self, FolderTest};
 use crate::model::markdown::split_title;
 use crate::model::paths::{base_of, folder_of};
-use crate::model::{
-    Choices, Digest, Package, PackageFile, Points, Result, SAMPLE_GROUP, StoredProblem, VISIBLE_GROUP,
-};
+use crate::model::{Choices, Digest, Package, PackageFile, Points, Result, StoredProblem, shown_group_of};
 use crate::service::Teacher;
 
 /// A larger input or expected output stays as it is stored, and cannot be edited.
@@ -83,8 +81,7 @@ pub struct TestOrigin {
 }
 
 pub(super) fn is_shown(group: &str) -> bool {
-    let top = group.split('/').next().unwrap_or("").to_lowercase();
-    [SAMPLE_GROUP, "samples", VISIBLE_GROUP].contains(&top.as_str())
+    shown_group_of(group).is_some()
 }
 
 impl Exercise {

@@ -12,7 +12,7 @@ use crate::formats::problems::ExportedFile;
 use crate::formats::problems::export_folder::{self, FolderTest};
 use crate::formats::suites::code_tests::is_named_and_written_as_tests;
 use crate::formats::suites::manifest::{Manifest, ProblemChoices};
-use crate::model::paths::is_plain_path;
+use crate::model::paths::{is_plain_path, path_in};
 use crate::model::text::list;
 use crate::model::{
     AddedProblem, Choices, Error, KeptSetting, Notes, Replacing, SAMPLE_GROUP, SolutionResult, SuiteName,
@@ -255,12 +255,12 @@ impl Exercise {
             match test.form {
                 TestForm::Input => places.extend(input_places.next()),
                 TestForm::Call => {
-                    let file = inside(group, "calls.txt");
+                    let file = path_in(group, "calls.txt");
                     let lines = append_calls(code_tests.entry(file.clone()).or_default(), &test.text);
                     places.push(TestPlace { file, lines: Some(lines), name: String::new() });
                 }
                 TestForm::File => {
-                    let file = inside(group, &test.file_name);
+                    let file = path_in(group, &test.file_name);
                     if code_tests.insert(file.clone(), test.text.clone()).is_some() {
                         return Err(test_error(
                             place,
@@ -298,7 +298,9 @@ impl Exercise {
         for (test, group) in self.tests.iter().zip(groups).filter(|(test, _)| test.form == TestForm::Input) {
             let origin = test.origin.clone().unwrap_or_default();
             let mut new_name = || {
-                (1..).map(|number| inside(group, &number.to_string())).find(|name| taken.insert(name.clone()))
+                (1..)
+                    .map(|number| path_in(group, &number.to_string()))
+                    .find(|name| taken.insert(name.clone()))
             };
             let name = if test.origin.is_some() && origin.group == *group {
                 origin.name
@@ -338,10 +340,6 @@ fn is_blank(test: &ExerciseTest) -> bool {
         && !has_no_input_on_purpose
         && test.text.trim().is_empty()
         && test.expected.trim().is_empty()
-}
-
-fn inside(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
 }
 
 /// Gives the numbers of the lines that the calls take up. A blank line keeps several lines that belong together apart.

@@ -15,6 +15,15 @@ pub const SAMPLE_GROUP: &str = "sample";
 /// Cases in this group score, and students see them too if the suite's settings say so.
 pub const VISIBLE_GROUP: &str = "visible";
 
+/// The group of an exercise's tests in this folder, if students see them. Subfolders such as `visible/lists` count too.
+pub fn shown_group_of(folder: &str) -> Option<&'static str> {
+    match folder.split('/').next()?.to_lowercase().as_str() {
+        SAMPLE_GROUP | "samples" => Some(SAMPLE_GROUP),
+        VISIBLE_GROUP => Some(VISIBLE_GROUP),
+        _ => None,
+    }
+}
+
 /// What the judge makes of a case, a group or a run.
 #[derive(
     Clone,

@@ -18,6 +18,11 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The path of `name` inside `folder`, which may be empty.
+pub fn path_in(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
 /// How many folders two paths share from their beginning.
 pub fn shared_folders(a: &str, b: &str) -> usize {
     let folders = |path| folder_of(path).split('/').filter(|folder| !folder.is_empty());

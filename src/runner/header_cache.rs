@@ -73,6 +73,8 @@ impl HeaderCache {
         let key = blake3::hash(format!("{:?} {built:?} {flags}", toolchain.tool).as_bytes());
         let folder = self.root.join(&key.to_hex()[..16]);
         if folder.exists() {
+            // If somebody deletes the cache, the count starts again and the header is rebuilt.
+            locked(&self.wanted).remove(&folder);
             return Some(folder);
         }
         // One program builds it. The others do without meanwhile, and so keep their cores busy.

@@ -102,8 +102,8 @@ impl ProgramLayout {
         let argument = |index: usize| format!("{dot}{}", layout.files[index].file_name);
         layout.units = (0..files.len()).filter(is_unit).map(argument).collect();
         layout.files.extend(support_files);
-        // The program's own module of that name must be the one that it imports.
-        if paths.contains(&"random.py") {
+        // The program's own module of that name must be the one that it imports. A lone file has been renamed.
+        if !is_alone && paths.contains(&"random.py") {
             layout.seedings.retain(|step| step.file.is_none());
         }
         let seeding_files = layout.seedings.iter().filter_map(|step| step.file);

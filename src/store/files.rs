@@ -50,6 +50,14 @@ impl Store {
     }
 }
 
+/// The SQL condition that neither a problem nor a draft in the exercise editor uses a file.
+macro_rules! is_unused {
+    () => {
+        "digest NOT IN (SELECT digest FROM run_files)
+         AND digest NOT IN (SELECT unhex(value) FROM exercise_drafts, json_each(exercise_drafts.files))"
+    };
+}
+
 impl Tx {
     /// Gives the digests that are already stored, and keeps their files for a while. Also removes what failed uploads left.
     pub async fn keep_files(&mut self, digests: &[Digest]) -> Result<Vec<Digest>> {
@@ -57,10 +65,7 @@ impl Tx {
             "UPDATE files SET touched = ? WHERE whole AND digest IN (SELECT unhex(value) FROM json_each(?)) RETURNING digest",
         );
         let stored = query.bind(Time(self.now())).bind(json_rows(digests)).fetch_all(self.sql()).await?;
-        let query = sqlx::query(
-            "DELETE FROM files WHERE touched < ? AND digest NOT IN (SELECT digest FROM run_files)
-             AND digest NOT IN (SELECT unhex(value) FROM exercise_drafts, json_each(exercise_drafts.files))",
-        );
+        let query = sqlx::query(concat!("DELETE FROM files WHERE touched < ? AND ", is_unused!()));
         query.bind(Time(self.now() - GRACE)).execute(self.sql()).await?;
         Ok(stored)
     }
@@ -83,9 +88,10 @@ impl Tx {
         );
         let digests: Vec<Digest> =
             query.bind(json_rows(runs.iter().map(|run| run.0))).fetch_all(self.sql()).await?;
-        let query = sqlx::query(
-            "DELETE FROM files WHERE digest IN (SELECT unhex(value) FROM json_each(?)) AND digest NOT IN (SELECT digest FROM run_files)",
-        );
+        let query = sqlx::query(concat!(
+            "DELETE FROM files WHERE digest IN (SELECT unhex(value) FROM json_each(?)) AND ",
+            is_unused!()
+        ));
         query.bind(json_rows(digests)).execute(self.sql()).await?;
         Ok(())
     }

@@ -22,6 +22,7 @@ async function assistant(course, label, ...flags) {
 /** Types on a marking sheet once its script has started, and waits for the page that follows. */
 async function mark(page, keys) {
   await page.waitForLoadState();
+  await sees(page, "goes to the next criterion");
   await page.keyboard.type(keys);
   await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
 }

@@ -261,3 +261,39 @@ fn a_damaged_file_in_a_zip_is_named() {
         .run("problem add broken.zip")
         .refuses("\"second.ans\" in it is damaged");
 }
+
+#[test]
+fn tests_in_subfolders_of_sample_and_visible_are_shown() {
+    let desk = Desk::new();
+    for (name, number) in [("sample/easy/1", "101"), ("Visible/lists/2", "202"), ("secret/visible/3", "303")]
+    {
+        desk.write(&format!("echo/{name}.in"), number).write(&format!("echo/{name}.ans"), number);
+    }
+    desk.write("echo/statement.md", "Print the number.").run("problem add echo").status(0);
+    let statement = desk.run("statement echo").prints("101").prints("202");
+    assert!(!statement.stdout.contains("303"), "{}", statement.stdout);
+}
+
+#[test]
+fn a_file_that_the_statement_links_to_is_not_confused_with_a_solution_of_the_same_name() {
+    if lacks("python") {
+        return;
+    }
+    let desk = desk_with_double();
+    desk.write("double/statement.md", "Start from [this file](double.py).")
+        .write("double/double.py", "# Here\n");
+    desk.run("problem add double").status(0);
+    assert_eq!(score(&desk, "right.py", "double"), "100 100");
+}
+
+#[test]
+fn deleting_a_problem_keeps_a_file_that_a_draft_in_the_editor_also_uses() {
+    let desk = Desk::new();
+    desk.write("p/1.in", "1").write("p/1.ans", "2").run("problem add p").status(0);
+    let shared = blake3::hash(b"1").to_hex().to_string();
+    desk.sql(&format!(
+        "INSERT INTO exercise_drafts VALUES ('0 b', '', 'tab', '', '', json_array('{shared}'))"
+    ));
+    desk.run("suite delete p --yes").status(0);
+    assert_eq!(desk.sql("SELECT lower(hex(digest)) FROM files"), [shared]);
+}

@@ -6,8 +6,9 @@ use super::tools::{self, Allowed, ProgramFiles};
 use super::{code_tests, statement, submissions};
 use crate::formats::files::Entry;
 use crate::formats::suites::plain::data_file_role;
+use crate::model::paths::{folder_of, path_in};
 use crate::model::{
-    CheckMode, DATA_FILE_BYTES, MOST_DATA_FILES, OutputLayout, Result, SAMPLE_GROUP, Tool, VISIBLE_GROUP,
+    CheckMode, DATA_FILE_BYTES, MOST_DATA_FILES, OutputLayout, Result, Tool, VISIBLE_GROUP, shown_group_of,
 };
 
 /// How many of a folder's loose programs are read, in case one is the solution or the generator.
@@ -17,13 +18,9 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     reader.package.is_exercise = true;
     reader.usual_arguments.checker = CheckMode::from(OutputLayout::Lines).flags();
     for case in &mut reader.layout.cases {
-        match case.group.to_lowercase().as_str() {
-            "sample" | "samples" => case.group = SAMPLE_GROUP.into(),
-            VISIBLE_GROUP => {
-                case.group = VISIBLE_GROUP.into();
-                reader.layout.settings.has_visible_tests = true;
-            }
-            _ => {}
+        if let Some(group) = shown_group_of(&case.group) {
+            case.group = group.into();
+            reader.layout.settings.has_visible_tests |= group == VISIBLE_GROUP;
         }
     }
     submissions::read(reader)?;
@@ -32,8 +29,14 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     code_tests::read_given_code(reader, &mut files)?;
     let chosen = statement::read_loose(reader, &files)?;
     files.retain(|file| Some(&file.name) != chosen.as_ref());
-    let is_linked =
-        |file: &Entry| reader.package.statement_files.iter().any(|linked| file.name.ends_with(&linked.name));
+    let statement_folder = folder_of(chosen.as_deref().unwrap_or(""));
+    let is_linked = |file: &Entry| {
+        reader
+            .package
+            .statement_files
+            .iter()
+            .any(|linked| file.name == path_in(statement_folder, &linked.name))
+    };
     let (linked, unused): (Vec<Entry>, Vec<Entry>) = files.into_iter().partition(is_linked);
     read_data_files(reader)?;
     code_tests::read(reader, &unused)?;

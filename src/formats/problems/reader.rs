@@ -98,7 +98,7 @@ impl<'a> ProblemReader<'a> {
     }
 
     pub fn stage_bytes(&mut self, bytes: &[u8]) -> Result<Digest> {
-        self.staging.add(LocalFile::holding(&self.staging.scratch, bytes)?.into())
+        self.staging.add_bytes(bytes)
     }
 
     fn stage_text(&mut self, label: &str, content: impl std::io::Read) -> Result<Digest> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::reader::ProblemReader;
 use crate::formats::files::{Entry, tree};
 use crate::model::encoding::decode;
+use crate::model::paths::path_in;
 use crate::model::{Advice, Error, MIB, PackageFile, Result, Tool};
 use crate::runner::languages::{C, CPP, Languages};
 use crate::source::{is_header, normalize};
@@ -58,7 +59,7 @@ pub fn programs_in(files: &[Entry], folder: &str) -> Vec<ProgramFiles> {
     let mut programs: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     for file in tree::inside(files, folder) {
         let (top, inner) = file.name.split_once('/').unwrap_or((&file.name, &file.name));
-        let name = if folder.is_empty() { top.into() } else { format!("{folder}/{top}") };
+        let name = path_in(folder, top);
         programs.entry(name).or_default().push(Entry { name: inner.into(), ..file.clone() });
     }
     programs.into_iter().map(|(name, files)| ProgramFiles { name, files }).collect()

@@ -73,8 +73,9 @@ impl<'a> CallSpace<'a> {
         let is_small = |&index: &usize| {
             problem.cases[index].kind == TestKind::Call && problem.cases[index].input_bytes <= LONGEST as u64
         };
+        let failed = failed.filter(is_small);
         let mut inputs = Vec::new();
-        for index in failed.into_iter().chain(0..problem.cases.len()).filter(is_small).take(MOST_TESTS) {
+        for index in failed.into_iter().chain((0..problem.cases.len()).filter(is_small)).take(MOST_TESTS) {
             let case = problem.load(index).await?;
             let input = case.input.excerpt(LONGEST)?;
             known += if settings.shows(&suite.cases[index].group) { &input } else { "" };

@@ -88,3 +88,14 @@ fn a_time_may_need_65_bits() {
     let witness = try_every_pair(&[[low, 0, 0, high, 0, 0], [high, 0, 0, low + 1, 0, 0]]).unwrap();
     assert_eq!(witness.time.to_string(), "18446744073709551615/36893488147419103229");
 }
+
+#[test]
+fn a_group_of_large_swarms_has_no_small_tricky_case() {
+    let large = crate::model::Bound {
+        group: "large".into(),
+        measure: "creatures".into(),
+        least: 100_000,
+        most: 2_000_000,
+    };
+    assert_eq!(tricky::small(&mut Rng::new(b"large"), &Bounds::of_group(&[large], "large")), None);
+}

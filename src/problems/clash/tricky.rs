@@ -167,7 +167,11 @@ pub fn small(rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
     let (least, most) = Some(bounds.range(&CREATURES)).filter(|range| !range.is_empty())?.into_inner();
     let kind = rng.pick(&KINDS);
     let count = rng.pick(&[2, 2, 3, 4, 5]).clamp(least, most);
-    among(pair_of(kind, rng, room)?, count, rng, room, bounds).filter(|_| count <= 1000)
+    // Building a swarm takes quadratic time, and a large one would be no use as a small case.
+    if count > 1000 {
+        return None;
+    }
+    among(pair_of(kind, rng, room)?, count, rng, room, bounds)
 }
 
 /// A case of one kind, with as much room and as many creatures as the bounds allow.

@@ -148,8 +148,7 @@ impl Teacher {
             );
             let Some(found) = found.await? else { continue };
             let kind = problem.kind_of(&LocalFile::holding(&staging.scratch, found.input.as_bytes())?)?;
-            let mut stage =
-                |text: &str| staging.add(LocalFile::holding(&staging.scratch, text.as_bytes())?.into());
+            let mut stage = |text: &str| staging.add_bytes(text.as_bytes());
             let files = CaseData {
                 input: stage(&found.input)?,
                 input_bytes: found.input.len() as u64,

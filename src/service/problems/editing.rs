@@ -5,7 +5,6 @@ use bytes::Bytes;
 use super::carry_over::PreviousVersion;
 use super::{NewVersion, check_replacing, revision_of};
 use crate::grader::FileSource;
-use crate::local_files::LocalFile;
 use crate::model::encoding::decode;
 use crate::model::markdown::{split_title, without_hidden_text};
 use crate::model::{
@@ -164,7 +163,7 @@ impl Teacher {
             )));
         }
         let mut staging = self.staging();
-        let digest = staging.add(LocalFile::holding(&staging.scratch, bytes)?.into())?;
+        let digest = staging.add_bytes(bytes)?;
         service.files.store(&staging).await?;
         Ok(PackageFile { name, digest })
     }

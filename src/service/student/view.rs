@@ -349,7 +349,7 @@ impl StudentAssignment {
                 }),
                 kind: attempt.kind,
                 is_set_aside: rulings.is_void(attempt.submission),
-                counts: current.is_some_and(|mark| mark.runs.iter().any(|source| source.run == run)),
+                counts: current.is_some_and(|mark| mark.comes_from(run)),
             })
         };
         let submissions = Vec::from_iter(ledger.attempts.iter().filter_map(own_submission));

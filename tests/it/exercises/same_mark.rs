@@ -39,6 +39,7 @@ fn seeds_and_unset_variables_are_the_same_in_every_run() {
     for (extension, text) in UNSEEDED {
         desk.write(&format!("class/in_{extension}.{extension}"), text);
     }
+    desk.write("class/named_like_the_module/random.py", "import random\nprint(random.random())");
     let outputs = |runs: Vec<String>| {
         let of_run =
             |run: &String| fields(&desk.run(&format!("show {run} --json")).json(), "case", "verdict given");

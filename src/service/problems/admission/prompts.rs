@@ -1,9 +1,6 @@
 //! Takes the teacher's own prompts out of a new problem's answers.
 
-use std::sync::Arc;
-
 use super::Admission;
-use crate::local_files::LocalFile;
 use crate::model::Result;
 use crate::model::text::quote;
 use crate::scoring::LONGEST_SAMPLE;
@@ -140,8 +137,7 @@ impl Admission<'_> {
     fn replace_answer(&mut self, place: usize, prompted: &PromptedAnswer) -> Result<()> {
         if prompted.has_prompts() {
             let staging = &mut self.staging;
-            let mut stage =
-                |bytes: Vec<u8>| staging.add(Arc::new(LocalFile::holding(&staging.scratch, &bytes)?));
+            let mut stage = |bytes: Vec<u8>| staging.add_bytes(&bytes);
             let case = &mut self.new.cases[place];
             case.answer = Some(stage(prompted.bare())?);
             case.other_answers = prompted.other_forms().into_iter().map(stage).collect::<Result<_>>()?;

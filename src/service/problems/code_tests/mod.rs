@@ -10,12 +10,12 @@ use super::admission::refusal;
 use super::settings::ChosenPrograms;
 use crate::calls::TestCall;
 use crate::grader::{Grader, OwnProblem};
-use crate::local_files::{LocalFile, Staging};
-use crate::model::paths::{folder_of, stem_of};
+use crate::local_files::Staging;
+use crate::model::paths::{folder_of, path_in, stem_of};
 use crate::model::{
-    Aggregation, Arguments, CheckMode, CodeTests, Digest, Error, GroupRule, MOST_CODE_TESTS, NewProblem,
+    Aggregation, Arguments, CheckMode, CodeTests, Error, GroupRule, MOST_CODE_TESTS, NewProblem,
     NewProblemCase, OutputLayout, PackageFile, Points, Result, SAMPLE_GROUP, TestKind, VISIBLE_GROUP, Worth,
-    module_of,
+    module_of, shown_group_of,
 };
 use crate::runner::languages::{JAVA, JAVASCRIPT, Languages, PYTHON};
 use crate::scoring;
@@ -32,9 +32,10 @@ pub struct TestFinder<'a> {
 /// The group of a file's tests. Folders that only say that they hold tests make none.
 fn group_of(file: &str) -> String {
     let folder = folder_of(file);
+    if let Some(group) = shown_group_of(folder) {
+        return group.into();
+    }
     match folder.split('/').next().unwrap_or("").to_lowercase().as_str() {
-        "sample" | "samples" => SAMPLE_GROUP.into(),
-        VISIBLE_GROUP => VISIBLE_GROUP.into(),
         "src" | "test" | "tests" => String::new(),
         _ => folder.into(),
     }
@@ -106,10 +107,6 @@ impl TestFinder<'_> {
         self.programs.check.unwrap_or(CheckMode::from(OutputLayout::Lines)).flags()
     }
 
-    fn stage(&mut self, text: &str) -> Result<Digest> {
-        self.staging.add(Arc::new(LocalFile::holding(&self.staging.scratch, text.as_bytes())?))
-    }
-
     /// A case that is named for its group, so that its name shows whether students see it.
     fn new_case(
         &mut self,
@@ -119,11 +116,11 @@ impl TestFinder<'_> {
         [input, answer]: [&str; 2],
     ) -> Result<NewProblemCase> {
         Ok(NewProblemCase {
-            name: if group.is_empty() { name.into() } else { format!("{group}/{name}") },
+            name: path_in(&group, name),
             group,
             label: self.label(place),
-            input: self.stage(input)?,
-            answer: Some(self.stage(answer)?),
+            input: self.staging.add_bytes(input.as_bytes())?,
+            answer: Some(self.staging.add_bytes(answer.as_bytes())?),
             arguments: Arguments { checker: self.check_flags(), ..Arguments::default() },
             shown: Default::default(),
             worth: Worth::Unstated,

@@ -82,10 +82,6 @@ pub fn link_with<'s>(
     Ok(linked)
 }
 
-fn joined(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
-}
-
 impl<'s> LinkedProgram<'s> {
     pub fn alone(entry: &'s CodeFile<'s>, budget: &'s LinkBudget) -> Self {
         Self { parts: vec![(base_of(&entry.path).into(), entry)], refusal: None, budget }

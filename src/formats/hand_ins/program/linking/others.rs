@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{BYTES_A_COMPARISON, LinkedProgram, joined};
+use super::{BYTES_A_COMPARISON, LinkedProgram};
 use crate::formats::hand_ins::program::code_file::CodeFile;
 use crate::model::Result;
-use crate::model::paths::{base_of, folder_of, stem_of};
+use crate::model::paths::{base_of, folder_of, path_in, stem_of};
 use crate::source::language_ids::{CSHARP, GO, JAVASCRIPT, PASCAL, PHP};
 
 impl<'s> LinkedProgram<'s> {
@@ -14,15 +14,15 @@ impl<'s> LinkedProgram<'s> {
         let folder = folder_of(&parent.path);
         let stem = stem_of(&parent.path);
         let is_its_folders_own = parent.place == self.entry().place || stem == "mod";
-        let children = if is_its_folders_own { folder.into() } else { joined(folder, stem) };
+        let children = if is_its_folders_own { folder.into() } else { path_in(folder, stem) };
         let at = |path: String| sources.iter().find(|source| source.path == path);
         for module in &parent.outline.rust_modules {
             let file = [format!("{module}.rs"), format!("{module}/mod.rs")]
                 .into_iter()
-                .find_map(|file| at(joined(&children, &file)));
+                .find_map(|file| at(path_in(&children, &file)));
             file.into_iter().for_each(|file| self.add(file.path.clone(), file));
         }
-        let library = at(joined(folder, "lib.rs"))
+        let library = at(path_in(folder, "lib.rs"))
             .filter(|library| !self.has(library) && !library.outline.compact_code.is_empty());
         if parent.place == self.entry().place
             && let Some(library) = library

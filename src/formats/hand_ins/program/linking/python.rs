@@ -1,9 +1,9 @@
 //! Follows the imports of a Python program.
 
-use super::{BYTES_A_COMPARISON, LinkedProgram, joined};
+use super::{BYTES_A_COMPARISON, LinkedProgram};
 use crate::formats::hand_ins::program::code_file::CodeFile;
 use crate::model::Result;
-use crate::model::paths::folder_of;
+use crate::model::paths::{folder_of, path_in};
 use crate::source::python::ModuleImport;
 
 /// Python has these inside itself, where no file can take their place.
@@ -46,14 +46,14 @@ impl<'s> LinkedProgram<'s> {
             let files = [format!("{path}/__init__.py"), format!("{path}.py")];
             let in_folder = |folder: &&str| {
                 files.iter().find_map(|file| {
-                    let wanted = joined(folder, file);
+                    let wanted = path_in(folder, file);
                     let is_it = |source: &&CodeFile| {
                         source
                             .path
                             .strip_prefix(&wanted)
                             .is_some_and(|rest| ["", "w", ".txt"].contains(&rest))
                     };
-                    Some((joined(named_from, file), sources.iter().find(is_it)?))
+                    Some((path_in(named_from, file), sources.iter().find(is_it)?))
                 })
             };
             if let Some((name, module)) = folders.iter().find_map(in_folder) {
