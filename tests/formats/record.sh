@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Records a database with every kind of record, and what commands print for it.
+# Records a database with every kind of record that commands can make, and what commands print for it.
 # Run it once for each release that has a new format: record.sh SNAPJUDGE tests/formats/N
 set -euo pipefail
 snapjudge=$(realpath "$1")
@@ -29,6 +29,9 @@ mkdir several
 printf 'import rule\nprint(rule.word)\n' >several/play.py
 echo "word = 'ROSE'" >several/rule.py
 printf 'Identifier,Group,Last modified (submission)\nParticipant 21,Team A,"Monday, 2 March 2026, 9:15 AM"\n' >sheet.csv
+printf 'id,name,section\ns301,Twenty-one,Lab 1\ns302,Twenty-two,Lab 1\ns303,Twenty-three,Lab 2\n' >11a.csv
+printf 'criterion,points\nStyle,10\nDesign,20\n' >rubric.csv
+printf 'id,group\ns301,A\ns302,A\ns303,B\n' >groups.csv
 {
   run upload examples/suite --suite w --points 80 --time-limit 3
   run assignment create a --suite w --roster roster.csv --due 2026-03-02 --late-penalty 10 --attempts 3
@@ -69,12 +72,40 @@ printf 'Identifier,Group,Last modified (submission)\nParticipant 21,Team A,"Mond
   run suite create mild --from snap --lenient --python cpython
   run grade several --suite mild --student s102
   run assignment create groups --suite mild --roster sheet.csv --languages python,go
+
+  run class create 11A --roster 11a.csv --late-days 1
+  run staff add t2 --email t2@school.example --class 11A
+  run staff add ta-2 --assistant --class 11A --section 'Lab 1'
+  run problem share climb --with t2 --edit
+  run library add leap-year
+  run assignment create 11A/project --class 11A --suite snap --rubric rubric.csv --groups groups.csv \
+    --due 2026-03-02 --late-penalty 10/day --feedback scores
+  run grade class/s106.c --assignment 11A/project --student s301 --handed-in 2026-03-05T12:00
+  run rubric add-comment 11A/project 'Unclear names' --criterion Style --deduct 2
+  run mark score --give 1 --criterion Style --assignment 11A/project --student s301
+  run mark score 15 --criterion Design --assignment 11A/project --student s302
+  run assignment publish 11A/project --force
+  own=$(run token create --student s301)
+  SNAPJUDGE_TOKEN=$own run question ask 'I did use functions' --assignment 11A/project --regrade --criterion Design
+  run question answer 1 'The mark stands.'
+  run class add 11A --student s301 --extra-time 25
+  run assignment create 11A/round --class 11A --suite snap --duration 20s --password open-sesame --scoreboard ioi
+  run announce 'Ten seconds left.' --assignment 11A/round
+  SNAPJUDGE_TOKEN=$own run assignment start 11A/round --password open-sesame
+  SNAPJUDGE_TOKEN=$own run grade class/s106.c --assignment 11A/round
+  run lti add Moodle --issuer https://moodle.school.example --client-id c1 --deployment-id 1 \
+    --auth-url https://moodle.school.example/auth --token-url https://moodle.school.example/token \
+    --jwks-url https://moodle.school.example/keys
+  # What the commands print must not depend on a clock that is still running.
+  sleep 30
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \
-  'class list --all' 'class list 10B' 'comment list 2' 'gradebook --class '{10A,10B} \
+  'class list --all' 'class list 10B' 'comment list 2' 'gradebook --class '{10A,10B,11A} \
+  'class list 11A' 'staff list' 'lti list' 'rubric show 11A/project' 'assignment log 11A/round' \
+  'question list --assignment 11A/'{project,round} 'scoreboard --assignment 11A/round' \
   'problem list' 'draft show --assignment 10B/test --student s201' 'gradebook --assignment a' \
-  'mark list --student '{s101,s102,s103,s106,109,s201,s202}; do
+  'mark list --student '{s101,s102,s103,s106,109,s201,s202,s301,s302}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
   run $line --json 2>/dev/null
