@@ -56,7 +56,7 @@ def upload(channel: grpc.Channel) -> None:
 def page_through_history(channel: grpc.Channel) -> None:
     history = history_pb2_grpc.HistoryServiceStub(channel)
     request = history_pb2.ListCasesRequest(page_size=2)
-    while True:
+    for _ in range(3):  # These pages hold the newest cases, which include the ones just sent.
         page = history.ListCases(request, metadata=SIGNED)
         print("page:", *(case.result.name for case in page.cases))
         if not page.next_page_token:

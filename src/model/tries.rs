@@ -41,7 +41,7 @@ pub struct Tried {
 pub struct TriedCase {
     pub name: String,
     pub kind: TriedKind,
-    /// A sample's, as the program got it, unless it is long.
+    /// The input of a sample, unless it is long, or the failing input that a replay ran on.
     pub input: Option<String>,
     /// These three are absent where the judge cannot solve the input, or may not tell.
     pub answer: Option<Label>,

@@ -73,8 +73,6 @@ impl HeaderCache {
         let key = blake3::hash(format!("{:?} {built:?} {flags}", toolchain.tool).as_bytes());
         let folder = self.root.join(&key.to_hex()[..16]);
         if folder.exists() {
-            // If somebody deletes the cache, the count starts again and the header is rebuilt.
-            locked(&self.wanted).remove(&folder);
             return Some(folder);
         }
         // One program builds it. The others do without meanwhile, and so keep their cores busy.
@@ -84,7 +82,12 @@ impl HeaderCache {
             let before = std::mem::replace(wanted, *wanted + programs);
             before < WORTH_IT_FROM && *wanted >= WORTH_IT_FROM
         };
-        (is_builder && Self::build(program, &flags, &folder).await.is_ok()).then_some(folder)
+        if !is_builder || Self::build(program, &flags, &folder).await.is_err() {
+            return None;
+        }
+        // The count starts again, so that the header is rebuilt if somebody deletes the cache.
+        locked(&self.wanted).remove(&folder);
+        Some(folder)
     }
 
     async fn build(program: &LocalProgram, flags: &str, folder: &Path) -> SandboxResult<()> {

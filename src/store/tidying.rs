@@ -69,13 +69,14 @@ impl Tx {
              RETURNING id",
         );
         let uploads: Vec<RunId> = query.bind(name).fetch_all(self.sql()).await?;
+        // Its drafts go first, since they would keep its files.
+        sqlx::query("DELETE FROM exercise_drafts WHERE problem = ?").bind(name).execute(self.sql()).await?;
         self.remove_files_of(&uploads).await?;
         let query = sqlx::query(
             "DELETE FROM suite_groups WHERE suite = ?1;
              DELETE FROM suites WHERE name = ?1;
              DELETE FROM problem_access WHERE problem = ?1;
              DELETE FROM problem_tags WHERE problem = ?1;
-             DELETE FROM exercise_drafts WHERE problem = ?1;
              DELETE FROM runs WHERE id IN (SELECT value FROM json_each(?2))",
         );
         query.bind(name).bind(json_rows(uploads.iter().map(|run| run.0))).execute(self.sql()).await?;

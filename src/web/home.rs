@@ -6,9 +6,9 @@ use axum::extract::State;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::audience::Audience;
 use super::failure::PageResult;
 use super::layout::Page;
+use super::student_or_staff::StudentOrStaff;
 use super::{Web, links, messages, news, staff, standing};
 use crate::model::text::how_late;
 use crate::model::{Assignment, Comment};
@@ -19,10 +19,10 @@ use crate::service::{Caller, OwnAssignment};
 /// The rest of an assignment's comments are a click away.
 const COMMENTS_SHOWN: usize = 3;
 
-pub async fn show(State(web): State<Web>, audience: Audience) -> PageResult {
-    let student = match audience {
-        Audience::Student(student) => *student,
-        Audience::Staff(request) => return Ok(staff::home(&request).await?),
+pub async fn show(State(web): State<Web>, asking: StudentOrStaff) -> PageResult {
+    let student = match asking {
+        StudentOrStaff::Student(student) => *student,
+        StudentOrStaff::Staff(request) => return Ok(staff::home(&request).await?),
     };
     let announcements = student.class_announcements(None).await?;
     let body = html! {
@@ -50,7 +50,7 @@ fn for_student(all: Vec<OwnAssignment>) -> Markup {
     past.sort_by_key(|listed| Reverse(listed.own.standing().due));
     html! {
         h2 { "Open" }
-        @if open.is_empty() { p.aside { "Nothing is open at the moment. New assignments appear here as soon as your teacher opens them." } }
+        @if open.is_empty() { p.aside { "You have nothing to do at the moment. New assignments appear here as soon as your teacher opens them." } }
         @for listed in &open { (entry(listed, false)) }
         @if !past.is_empty() { h2 { "Past assignments" } }
         @for listed in &past { (entry(listed, true)) }

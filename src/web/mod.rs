@@ -3,7 +3,6 @@
 mod advice;
 mod assets;
 mod attachments;
-mod audience;
 mod events;
 mod failure;
 mod guard;
@@ -23,6 +22,7 @@ mod scoreboard_table;
 mod sign_in;
 mod staff;
 mod standing;
+mod student_or_staff;
 mod task;
 mod tried;
 mod visitor;

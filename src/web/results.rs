@@ -9,12 +9,12 @@ use axum::response::sse::Event;
 use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 
-use super::audience::Audience;
 use super::events::event_stream;
 use super::failure::{Failure, PageResult};
 use super::layout::{Page, disk_notice};
 use super::links::{self, Asked};
 use super::own_marks::Offers;
+use super::student_or_staff::StudentOrStaff;
 use super::visitor::Visitor;
 use super::{Web, replay, staff};
 use crate::model::text::count;
@@ -27,10 +27,10 @@ use crate::service::{Caller, Student};
 /// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub async fn marks(State(web): State<Web>, audience: Audience, Query(asked): Query<Asked>) -> PageResult {
-    let student = match audience {
-        Audience::Student(student) => *student,
-        Audience::Staff(request) => return Ok(staff::grid(&request).await?),
+pub async fn marks(State(web): State<Web>, asking: StudentOrStaff, Query(asked): Query<Asked>) -> PageResult {
+    let student = match asking {
+        StudentOrStaff::Student(student) => *student,
+        StudentOrStaff::Staff(request) => return Ok(staff::grid(&request).await?),
     };
     let name = asked.task()?.assignment;
     let shown = student.shown_mark(&Scope::Assignment(name.clone())).await?;

@@ -11,11 +11,11 @@ use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::audience::Audience;
 use super::events::event_stream;
 use super::failure::PageResult;
 use super::layout::{Page, stale_notice};
 use super::links::{self, Asked};
+use super::student_or_staff::StudentOrStaff;
 use super::{Web, messages, news, scoreboard_table, staff, standing};
 use crate::model::{AssignmentName, Scoreboard, ScoreboardRow, TaskName};
 use crate::service::{Caller, OwnScoreboard, ScoreboardWatch};
@@ -23,10 +23,10 @@ use crate::service::{Caller, OwnScoreboard, ScoreboardWatch};
 /// A stream checks this often that its student is still signed in and may still see the scoreboard.
 const BETWEEN_CHECKS: Duration = Duration::from_secs(10);
 
-pub async fn show(audience: Audience, Query(asked): Query<Asked>) -> PageResult {
-    let student = match audience {
-        Audience::Student(student) => *student,
-        Audience::Staff(request) => return Ok(staff::scoreboard(&request).await?),
+pub async fn show(asking: StudentOrStaff, Query(asked): Query<Asked>) -> PageResult {
+    let student = match asking {
+        StudentOrStaff::Student(student) => *student,
+        StudentOrStaff::Staff(request) => return Ok(staff::scoreboard(&request).await?),
     };
     let name = asked.task()?.assignment;
     let news = student.news(&name).await?;

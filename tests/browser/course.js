@@ -15,7 +15,9 @@ export const LAPTOP = { width: 1366, height: 700 };
 export const PHONE = { width: 360, height: 700 };
 
 const binary = process.env.SNAPJUDGE_BINARY;
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+// The headless shell is the same engine without a browser's windows, and runs these tests in about half the time.
+const findChromium = "command -v chromium-headless-shell || command -v chromium";
+const executablePath = execFileSync("sh", ["-c", findChromium], { encoding: "utf8" }).trim();
 export const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
 after(() => browser.close());
 

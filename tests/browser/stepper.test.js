@@ -65,7 +65,7 @@ test("a submission's failing input has the same replay for its student and for s
   await press(page, "Step through this input");
   const own = await stepper(page);
   assert.equal(own.line, "8");
-  assert.doesNotMatch(await page.innerText("#stepper"), /777/);
+  assert.doesNotMatch(await page.textContent("#stepper"), /777|too long to show/);
 
   const teacher = await course.asTeacher();
   const [{ run }] = course.run("history --assignment hw");

@@ -9,7 +9,7 @@ use crate::programs::lacks;
 
 fn run(file: &str) {
     let has_tools = runs("node", &["--version"])
-        && runs("chromium", &["--version"])
+        && ["chromium-headless-shell", "chromium"].iter().any(|chromium| runs(chromium, &["--version"]))
         && Path::new(&project_file("tests/browser/node_modules/playwright-core")).exists();
     if skip_unless(has_tools, "node, chromium and `npm ci --prefix tests/browser`") || lacks("c python") {
         return;

@@ -290,10 +290,12 @@ fn a_file_that_the_statement_links_to_is_not_confused_with_a_solution_of_the_sam
 fn deleting_a_problem_keeps_a_file_that_a_draft_in_the_editor_also_uses() {
     let desk = Desk::new();
     desk.write("p/1.in", "1").write("p/1.ans", "2").run("problem add p").status(0);
-    let shared = blake3::hash(b"1").to_hex().to_string();
+    let shared = blake3::hash(b"1\n").to_hex().to_string();
     desk.sql(&format!(
         "INSERT INTO exercise_drafts VALUES ('0 b', '', 'tab', '', '', json_array('{shared}'))"
     ));
+    let own = blake3::hash(b"2\n").to_hex();
+    desk.sql(&format!("INSERT INTO exercise_drafts VALUES ('0 b', 'p', 'tab', '', '', json_array('{own}'))"));
     desk.run("suite delete p --yes").status(0);
     assert_eq!(desk.sql("SELECT lower(hex(digest)) FROM files"), [shared]);
 }

@@ -316,7 +316,7 @@ pub(super) fn in_few_words(files: &[&Entry]) -> Option<String> {
     Some(list(names.chain(more), "and")).filter(|names| !names.is_empty())
 }
 
-/// Unpacks any archives among `entries`, at any depth. Gives each plain file with the entry that it came from.
+/// Unpacks any archives among `entries`, including nested ones. Gives each plain file with the entry that it came from.
 pub(super) fn unpacked<'a>(entries: &[&'a AttributedFile]) -> Result<Vec<(Entry, &'a AttributedFile)>> {
     let mut waiting: Vec<_> = entries.iter().rev().map(|&top| (top.0.clone(), top, 1)).collect();
     let mut files = Vec::new();

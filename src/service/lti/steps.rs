@@ -241,7 +241,8 @@ async fn classes_to_connect(db: &mut Db, account: &Account) -> Result<Vec<ClassN
     Ok(classes.into_iter().map(|class| class.name).collect())
 }
 
-/// Gives the account the role in the class that it has in the course. Returns whether it is a teacher in both.
+/// Gives the account its role in the course as a role in the class, unless it is an administrator or was given a role
+/// by hand. Returns whether it is a teacher in both.
 async fn admit_as_staff(tx: &mut Tx, account: &Account, role: CourseRole, class: &ClassName) -> Result<bool> {
     if account.role == StaffRole::Administrator {
         return Ok(role == CourseRole::Teacher);

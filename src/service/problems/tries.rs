@@ -27,6 +27,10 @@ struct CheckedTry {
 }
 
 impl CheckedTry {
+    fn custom_input(&self) -> Option<String> {
+        self.plan.input.as_ref().map(|input| decode(&input.file.source).into())
+    }
+
     fn limit_to(&mut self, feedback: TryFeedback) {
         self.gives_hints = feedback.gives_hints;
         if let Some(input) = &mut self.plan.input {
@@ -149,13 +153,24 @@ impl Caller {
             let submitter = &shown.run.students_work()?.student;
             let id = if student.is(submitter) { submitter } else { student.id() }.clone();
             student.check_sandbox()?;
-            return student.run_checked(student.service.check_replay(shown, test).await?, &id).await;
+            let checked = student.service.check_replay(shown, test).await?;
+            let input = checked.custom_input();
+            return Ok(showing_input(student.run_checked(checked, &id).await?, input));
         }
         let staff = self.staff()?;
         let (service, _) = staff.access.to_run(run).await?;
         let checked = service.check_replay(staff.shown_run(run).await?, test).await?;
-        service.run_try(checked, None).await
+        let input = checked.custom_input();
+        Ok(showing_input(service.run_try(checked, None).await?, input))
     }
+}
+
+/// A try does not give back a custom input, but the caller of a replay did not supply it and needs to see it.
+fn showing_input(mut tried: Tried, input: Option<String>) -> Tried {
+    if let Some(case) = tried.cases.first_mut() {
+        case.input = case.input.take().or(input);
+    }
+    tried
 }
 
 impl Student {

@@ -60,7 +60,8 @@ pub async fn show(request: StaffRequest) -> Result<Response> {
     let key = request.asked.text("key");
     let gone = || {
         Error::not_found(
-            "this result is kept for only an hour, and not over a restart; look whether it was done",
+            "this result is no longer here, because results are kept for an hour or until the server restarts; \
+             go back to the class or assignment to see what was done, or to make the cards again",
         )
     };
     let BackgroundTask { title, mut state } =

@@ -10,12 +10,12 @@ use super::visitor::Visitor;
 use crate::service::{Caller, Student};
 
 /// Somebody who is not signed in is sent to the sign-in page, as for a [`Visitor`].
-pub enum Audience {
+pub enum StudentOrStaff {
     Student(Box<Student>),
     Staff(Box<StaffRequest>),
 }
 
-impl FromRequestParts<Web> for Audience {
+impl FromRequestParts<Web> for StudentOrStaff {
     type Rejection = Response;
 
     async fn from_request_parts(incoming: &mut Parts, web: &Web) -> Result<Self, Response> {
