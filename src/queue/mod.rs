@@ -76,6 +76,8 @@ pub struct Machines {
     pub cores: Option<usize>,
     /// Where the workers are.
     pub nats: Option<NatsServer>,
+    /// Leave each toolchain alone until a program needs it.
+    pub no_warm_up: bool,
 }
 
 /// Takes runs from the store's queue as cores come free, and stores their results.
@@ -138,7 +140,7 @@ impl Queue {
             queue.tasks.spawn_until_stopped(queue.clone().keep_recovering());
             queue.tasks.spawn_until_stopped(queue.clone().keep_resuming_searches());
         }
-        if queue.member.kind == ProcessKind::Daemon && grades_here {
+        if queue.member.kind == ProcessKind::Daemon && grades_here && !machines.no_warm_up {
             let warming = queue.clone();
             queue.tasks.spawn_until_stopped(async move { warming.grader.warm_up().await });
         }

@@ -37,7 +37,7 @@ export class Course {
   constructor(test) {
     this.folder = mkdtempSync(join(tmpdir(), "snapjudge-browser-"));
     const own = Object.entries(process.env).filter(([name]) => !name.startsWith("SNAPJUDGE_"));
-    this.options = { cwd: this.folder, env: { ...Object.fromEntries(own), SNAPJUDGE_DATA: "data", TZ: "UTC" } };
+    this.options = { cwd: this.folder, env: { ...Object.fromEntries(own), SNAPJUDGE_DATA: "data", SNAPJUDGE_NO_WARM_UP: "1", TZ: "UTC" } };
     test.after(async () => {
       await Promise.all(this.#contexts.map((context) => context.close()));
       await this.stop("SIGTERM");

@@ -86,6 +86,10 @@ impl Desk {
         }
         command.args(line.split_whitespace()).current_dir(self.folder.path());
         command.env("SNAPJUDGE_DATA", self.path("data")).env("TZ", "UTC").env_remove("CLICOLOR_FORCE");
+        // Few tests need every compiler to be started. The benchmarks, which are optimised builds, keep the default.
+        if cfg!(debug_assertions) {
+            command.env("SNAPJUDGE_NO_WARM_UP", "1");
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

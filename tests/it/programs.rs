@@ -452,7 +452,8 @@ fn an_idle_daemon_precompiles_the_header() {
         return;
     }
     let desk = Desk::new();
-    let _daemon = desk.serve();
+    let _daemon =
+        Daemon::start(desk.command("serve --listen 127.0.0.1:0").env_remove("SNAPJUDGE_NO_WARM_UP"));
     let holds_it = |entry: std::fs::DirEntry| entry.path().join("bits/stdc++.h.gch").is_file();
     eventually(|| std::fs::read_dir(desk.path("data/cache")).is_ok_and(|all| all.flatten().any(holds_it)));
 }

@@ -51,6 +51,9 @@ pub struct DaemonFlags {
     /// How many cores to grade on here; 0 leaves all grading to workers [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<u16>,
+    /// Check each language when a program first needs it, instead of soon after starting
+    #[arg(long, env = "SNAPJUDGE_NO_WARM_UP", value_parser = clap::builder::FalseyValueParser::new())]
+    no_warm_up: bool,
     #[command(flatten)]
     school: SchoolFlags,
     #[command(flatten)]
@@ -114,7 +117,11 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 
 /// Starts the daemon, and prints its addresses.
 pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Result<Daemon> {
-    let machines = Machines { cores: args.jobs.map(usize::from), nats: args.nats.server(session)? };
+    let machines = Machines {
+        cores: args.jobs.map(usize::from),
+        nats: args.nats.server(session)?,
+        no_warm_up: args.no_warm_up,
+    };
     let school = args.school.provider()?;
     let has_school_sign_in = school.is_some();
     args.log.start();

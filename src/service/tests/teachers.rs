@@ -221,7 +221,7 @@ async fn what_covers_all_classes_covers_only_a_teachers_own() {
 #[tokio::test]
 async fn the_queue_lists_only_a_teachers_own_submissions() {
     let first = Course::with_classes(Rules::default()).await;
-    let machines = Machines { cores: Some(0), nats: None };
+    let machines = Machines { cores: Some(0), ..Machines::default() };
     first.service.stop().await;
     let idle = Course::on_machines(first.folder.clone(), ProcessKind::Daemon, machines).await;
     let submission = NewSubmission { scope: first.scope(), ..idle.submission("s101", program(FULL)) };

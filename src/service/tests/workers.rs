@@ -34,7 +34,8 @@ impl School {
     }
 
     async fn on(nats: Nats, cores: usize) -> Self {
-        let machines = Machines { cores: Some(cores), nats: NatsServer::parse(&nats.url()).ok() };
+        let machines =
+            Machines { cores: Some(cores), nats: NatsServer::parse(&nats.url()).ok(), ..Machines::default() };
         let course =
             Course::on_machines(Arc::new(TempDir::new().unwrap()), ProcessKind::Daemon, machines).await;
         course.save_suite(1).await;
