@@ -108,7 +108,7 @@ for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --a
   'mark list --student '{s101,s102,s103,s106,109,s201,s202,s301,s302}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
-  run $line --json 2>/dev/null
+  run $line --json 2>/dev/null | sed '/"type":"tool"/d' # The key for LTI is made later, so that none is recorded.
 done >"$out/transcript.txt"
 for line in 'show 1 --case edge/padded --input' 'show 2 --source' 'show 3 --source' \
   "show $(run history --suite mild --student s102 --json | grep -o '"run":[0-9]*' | head -1 | cut -d: -f2) --source"; do
