@@ -14,6 +14,7 @@ pub const PROGRAM_FOLDER: &str = "program";
 pub const WORK_FOLDER: &str = "{work}";
 
 /// The most open files that may be sent with one task.
+#[cfg(target_os = "linux")]
 pub const MOST_ATTACHMENTS: usize = 128;
 
 /// How to build one sandbox.
