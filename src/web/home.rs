@@ -50,7 +50,7 @@ fn for_student(all: Vec<OwnAssignment>) -> Markup {
     past.sort_by_key(|listed| Reverse(listed.own.standing().due));
     html! {
         h2 { "Open" }
-        @if open.is_empty() { p.aside { "You have nothing to do at the moment. New assignments appear here as soon as your teacher opens them." } }
+        @if open.is_empty() { p.aside { "You have no new assignments. They appear here as soon as your teacher opens them." } }
         @for listed in &open { (entry(listed, false)) }
         @if !past.is_empty() { h2 { "Past assignments" } }
         @for listed in &past { (entry(listed, true)) }
